@@ -1,0 +1,3 @@
+from dissensus.cli import main
+
+main()

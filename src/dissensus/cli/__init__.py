@@ -1,0 +1,27 @@
+"""The command line: parse, call the library, render."""
+
+import signal
+import sys
+
+import typer
+
+from dissensus.cli import agreement, corpus, demo, diagnosis, models, study
+from dissensus.core.errors import DissensusError
+
+app = typer.Typer(
+    help="Find, annotate and model subjective views in text, keeping every annotator's voice.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for commands in (demo, study, agreement, diagnosis, models, corpus):
+    app.add_typer(commands.app)
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `kill` too clears away drafts
+    try:
+        app(prog_name="dissensus")
+    except DissensusError as error:
+        print(error, file=sys.stderr)
+        sys.exit(error.exit_code)

@@ -1,0 +1,1 @@
+"""Annotations, the codebook, rules and errors. No I/O."""

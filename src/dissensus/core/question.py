@@ -1,0 +1,81 @@
+"""What is asked of an item, and how its values are written.
+
+A value is always text, so that one column holds every kind. Sets and spans are JSON lists in a
+fixed order, so that equal values are equal text.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from dissensus.core.errors import DataError, clip, listing, suggest
+
+Kind = Literal["choice", "scale", "multi", "spans", "text"]
+
+TIER = " > "  # a second-tier option is written "Parent > Child"
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,2})?", re.ASCII)
+
+
+class Span(NamedTuple):
+    """`text[start:end]` of a field, in code points."""
+
+    start: int
+    end: int
+    label: str
+
+
+@dataclass(frozen=True)
+class Question:
+    name: str
+    kind: Kind = "choice"
+    options: tuple[str, ...] = ()  # lowest first on a scale; the labels of a set or of spans
+    prompt: str = ""
+
+    def option(self, label: str, where: str = "") -> str:
+        """The option that a typed label means, whatever its letter case and outer spaces."""
+        if label in self.options:
+            return label
+        matches = [option for option in self.options if fold(option) == fold(label)]
+        if len(matches) == 1:
+            return matches[0]
+        raise DataError(
+            f'{where + ": " if where else ""}"{clip(label)}" is not an option of question "{self.name}".\n'
+            f"Its options are {listing(self.options)}.{suggest(label, self.options)}"
+        )
+
+
+def fold(label: str) -> str:
+    """What stays the same when a label is retyped or saved by a spreadsheet: `Yes ` and `yes`, `1.0` and `1`."""
+    return re.sub(r"^(-?\d+)[.,]0$", r"\1", label.strip().casefold())
+
+
+def number(label: str) -> float | None:
+    """The number that a label spells, with a decimal point or comma."""
+    label = label.strip().replace("−", "-")
+    return float(label.replace(",", ".")) if _NUMBER.fullmatch(label) else None
+
+
+def in_order(labels: Iterable[str]) -> tuple[str, ...]:
+    """Labels by size if all are numbers, or else by alphabet."""
+    sizes = {label: number(label) for label in labels}
+    numeric = None not in sizes.values()
+    return tuple(sorted(sizes, key=lambda label: (sizes[label] if numeric else 0, label)))
+
+
+def encode_set(labels: Iterable[str]) -> str:
+    return json.dumps(sorted(set(labels)), ensure_ascii=False)
+
+
+def decode_set(value: str) -> list[str]:
+    return [str(label) for label in json.loads(value)]
+
+
+def encode_spans(spans: Iterable[Span]) -> str:
+    return json.dumps([span._asdict() for span in sorted(set(spans))], ensure_ascii=False)
+
+
+def decode_spans(value: str) -> list[Span]:
+    spans: list[Mapping[str, Any]] = json.loads(value)
+    return [Span(int(span["start"]), int(span["end"]), str(span["label"])) for span in spans]

@@ -1,0 +1,185 @@
+"""What every source gets after reading: one spelling for each label, and a rule for repeats."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from dissensus.core.annotations import Annotations
+from dissensus.core.errors import DataError, UsageError, clip, listing, note, plural
+from dissensus.core.question import (
+    Question,
+    decode_set,
+    decode_spans,
+    encode_set,
+    encode_spans,
+    fold,
+    in_order,
+)
+
+
+def merge(parts: Sequence[Annotations]) -> Annotations:
+    """Several files as one. An id must mean the same item in all of them."""
+    if len(parts) == 1:
+        return parts[0]
+    fields = list(dict.fromkeys(name for part in parts for name in part.fields))
+    items = pl.concat((part.items for part in parts), how="diagonal")
+    for name in fields:
+        clashes = (
+            items.drop_nulls(name).unique(["item", name]).filter(pl.col("item").is_duplicated()).sort("item")
+        )
+        if clashes.height:
+            first, second = map(clip, clashes[name].head(2))
+            raise DataError(
+                f'Item "{clashes["item"][0]}" is "{first}" in one file and "{second}" in another.\n'
+                "Give each item an id of its own across the files."
+            )
+    rounds: dict[str, dict[str, Question]] = defaultdict(dict)
+    for part in parts:
+        for name, questions in part.rounds.items():
+            for question in questions:
+                known = rounds[name].setdefault(question.name, question)
+                if known.kind != question.kind:
+                    raise DataError(
+                        f'Question "{question.name}" is of kind {known.kind} in one file and {question.kind} in '
+                        "another. Read the files one at a time."
+                    )
+                if known.options != question.options:
+                    rounds[name][question.name] = replace(
+                        known, options=in_order(known.options + question.options)
+                    )
+    return Annotations.of(
+        {name: tuple(questions.values()) for name, questions in rounds.items()},
+        pl.concat(part.answers for part in parts),
+        items=one_row_each(items, "item"),
+        annotators=one_row_each(pl.concat((part.annotators for part in parts), how="diagonal"), "annotator"),
+        verdicts=pl.concat(part.verdicts for part in parts).unique(maintain_order=True),
+        fields=fields,
+    )
+
+
+def one_row_each(frame: pl.DataFrame, key: str) -> pl.DataFrame:
+    """One row for each key, with each column's most frequent value (then the first in sort order)."""
+    if frame.width == 1:
+        return frame.unique()
+    usual = (pl.col(name).drop_nulls().mode().sort().first() for name in frame.columns if name != key)
+    return frame.group_by(key).agg(usual)
+
+
+def spellings(counts: Mapping[str, int]) -> dict[str, str]:
+    """For each label, the most frequent spelling among those that differ only in case or outer spaces."""
+    totals: dict[str, int] = defaultdict(int)
+    for label, count in counts.items():
+        totals[label.strip()] += count
+    usual: dict[str, str] = {}
+    for label in sorted(totals, key=lambda label: (-totals[label], label)):
+        usual.setdefault(fold(label), label)
+    return {label: usual[fold(label)] for label in counts}
+
+
+def tidy_labels(data: Annotations) -> Annotations:
+    """Give labels one spelling, and each question the options that its answers show."""
+    said = pl.concat([data.answers.select("question", "value"), data.verdicts.select("question", "value")])
+    seen = said.drop_nulls().group_by("question", "value").len().partition_by("question", as_dict=True)
+    for name, question in data.questions.items():
+        if question.kind == "text" or (name,) not in seen:
+            continue
+        values = dict(seen[name,].select("value", "len").iter_rows())
+        counts = defaultdict(int, dict.fromkeys(question.options, 0))
+        for value, count in values.items():
+            for label in labels_in(question, value):
+                counts[label] += count
+        usual = spellings(counts)
+        if changed := sorted(label for label in usual if usual[label] != label):
+            note(f'Question "{name}": read ' + listing(f'"{old}" as "{usual[old]}"' for old in changed) + ".")
+            data = _relabel(data, question, values, usual.__getitem__)
+        data = _with_question(data, replace(question, options=in_order(usual.values())))
+    return data
+
+
+def as_scale(data: Annotations, order: Sequence[str]) -> Annotations:
+    """Order the questions whose labels all stand in `order`, lowest first."""
+    scale = tuple(label.strip() for label in order)
+    if len({fold(label) for label in scale}) != len(scale) or len(scale) < 2:
+        raise UsageError(f"--order is {listing(scale)}. Give two or more labels, each once, lowest first.")
+    misfits = []
+    choices = [question for question in data.questions.values() if question.kind in ("choice", "scale")]
+    for question in choices:
+        ordered = replace(question, kind="scale", options=scale)
+        values = pl.concat(
+            frame.filter(question=question.name)["value"] for frame in (data.answers, data.verdicts)
+        )
+        try:
+            data = _relabel(data, question, values.drop_nulls().unique().sort(), ordered.option)
+        except DataError as error:
+            misfits.append(error)
+        else:
+            data = _with_question(data, ordered)
+    if misfits and len(misfits) == len(choices):
+        raise DataError(f"--order does not fit: {misfits[0]}")
+    return data
+
+
+def settle_repeats(data: Annotations, repeats: str = "once") -> Annotations:
+    """Where a file repeats a person on an item, their latest answer counts; with no time to go by, their
+    most frequent one (then the first in sort order). The others stay, as earlier revisions."""
+    if repeats not in ("once", "keep"):
+        raise UsageError(f'--repeats is "{repeats}". Give once or keep.')
+    same = ["item", "annotator", "question", "round"]
+    answers, named = data.answers, pl.col("annotator").is_not_null()
+    # Hashing two columns rules out repeats in a fraction of the time that finding them takes.
+    pairs = answers.select((pl.col("item").hash(1) ^ pl.col("annotator").hash(2)).n_unique()).item()
+    if repeats == "keep" or pairs == answers.height:
+        return data
+    extra = answers.filter(named).select(pl.len() - pl.struct(*same, "revision").n_unique()).item()
+    if not extra:
+        return data
+    note(
+        f"{plural(extra, 'answer')} repeated a person on an item, and each person counts once. "
+        "If the design repeats on purpose, give --repeats keep."
+    )
+    ranked = answers.with_columns(often=pl.len().over(*same, "revision", "time", "value")).sort(
+        "revision",
+        "time",
+        "often",
+        "value",
+        "status",
+        "reason",
+        "seconds",
+        descending=[False] * 3 + [True] * 4,
+    )
+    revision = (
+        pl.when(named).then(pl.int_range(1, pl.len() + 1, dtype=pl.Int32).over(same)).otherwise("revision")
+    )
+    return replace(data, answers=ranked.with_columns(revision=revision).drop("often"))
+
+
+def labels_in(question: Question, value: str) -> list[str]:
+    if question.kind == "spans":
+        return [span.label for span in decode_spans(value)]
+    return decode_set(value) if question.kind == "multi" else [value]
+
+
+def relabelled(question: Question, value: str, new: Callable[[str], str]) -> str:
+    """A value with each label in it replaced."""
+    if question.kind == "spans":
+        return encode_spans(span._replace(label=new(span.label)) for span in decode_spans(value))
+    return encode_set(map(new, decode_set(value))) if question.kind == "multi" else new(value)
+
+
+def _relabel(
+    data: Annotations, question: Question, values: Iterable[str], new: Callable[[str], str]
+) -> Annotations:
+    changes = {value: relabelled(question, value, new) for value in values}
+    value = pl.when(question=question.name).then(pl.col("value").replace(changes)).otherwise("value")
+    return replace(data, answers=data.answers.with_columns(value), verdicts=data.verdicts.with_columns(value))
+
+
+def _with_question(data: Annotations, question: Question) -> Annotations:
+    def changed(old: Question) -> Question:
+        return (
+            replace(old, kind=question.kind, options=question.options) if old.name == question.name else old
+        )
+
+    return replace(data, rounds={name: tuple(map(changed, asked)) for name, asked in data.rounds.items()})

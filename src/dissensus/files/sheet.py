@@ -1,0 +1,120 @@
+"""A table as it was saved, with every cell as text: finding its header, and its columns by name."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import polars as pl
+
+from dissensus.core.errors import DataError, listing, note, plural, suggest
+
+_TOTAL = re.compile(r"(?i)\W*((grand |sub)?totals?|sum|average|mean|count|gesamt|summe)\W*")
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    source: str
+    frame: pl.DataFrame  # text, with null for an empty cell
+    rows: pl.Series  # each row's number, as a spreadsheet or an editor shows it
+
+    def find(self, *names: str) -> str | None:
+        """The column with the first of these names, in any letter case and with any spaces or underscores."""
+        for name in names:
+            if name in self.frame.columns:
+                return name
+            matches = [column for column in self.frame.columns if _key(column) == _key(name)]
+            if len(matches) > 1:
+                raise DataError(
+                    f'{self.source} has columns {listing(matches)}, which all read as "{name}". Rename one.'
+                )
+            if matches:
+                return matches[0]
+        return None
+
+    def need(self, name: str) -> str:
+        if (column := self.find(name)) is None:
+            columns = self.frame.columns
+            raise DataError(
+                f'{self.source} has no column "{name}". Its columns are {listing(columns, 30)}.{suggest(name, columns)}'
+            )
+        return column
+
+    def where(self, index: int) -> str:
+        return f"{self.source}, row {self.rows[index]}"
+
+    def refuse(self, bad: pl.Expr, problem: str) -> None:
+        """Stop at the first row that meets a condition."""
+        found = self.frame.select(bad).to_series().arg_true()
+        if found.len():
+            raise DataError(f"{self.where(found[0])}: {problem}")
+
+
+def from_grid(source: str, grid: pl.DataFrame, widths: list[int] | None = None) -> Sheet:
+    """The table in a grid of cells, without the title above it, blank rows, or the totals below.
+    `widths` has the number of cells that were written in each of the first rows."""
+    grid = grid.select(pl.when(pl.col(c).str.contains(r"\S")).then(pl.col(c)) for c in grid.columns)
+    rows = (
+        grid.select(pl.any_horizontal(pl.all().is_not_null())).to_series().arg_true() if grid.width else None
+    )
+    if rows is None or rows.is_empty():
+        raise DataError(f"{source} is empty. A table needs a header and at least one row.")
+    top = _header_place(grid[rows[:50]].rows())
+    header, width = (
+        grid.row(rows[top]),
+        widths[rows[top]] if widths and rows[top] < len(widths) else grid.width,
+    )
+    if top:
+        note(f"{source}: took row {rows[top] + 1} as the header, and left out what stands above it.")
+    rows = rows[top + 1 :]
+    body = Sheet(source, grid[rows], rows + 1)
+    if width < grid.width:
+        body.refuse(
+            pl.any_horizontal(pl.col(grid.columns[width:]).is_not_null()),
+            f"it has more cells than the header's {width}. Put double quotes around a text that holds the separator.",
+        )
+    names = {
+        column: (name or f"column {place}").strip()
+        for place, (column, name) in enumerate(zip(grid.columns, header, strict=True), 1)
+        if name or body.frame[column].count()
+    }
+    if twice := [name for name, count in Counter(names.values()).items() if count > 1]:
+        raise DataError(f'{source} has two columns named "{twice[0]}". Give each column a name of its own.')
+    frame = body.frame.select(**{name: pl.col(column) for column, name in names.items()})
+    keep = pl.int_range(pl.len()) < frame.height - _footer_length(frame, body.rows)
+    if frame.width > 1:  # files that were joined end to end repeat their header
+        keep &= ~pl.all_horizontal(pl.nth(i).eq_missing(name) for i, name in enumerate(frame.columns))
+    kept = frame.select(keep).to_series()
+    if dropped := body.rows.filter(~kept).to_list():
+        note(
+            f"{source}: left out {plural(len(dropped), 'row')} of totals or headings (row {listing(dropped)})."
+        )
+    return Sheet(source, frame.filter(kept), body.rows.filter(kept))
+
+
+def _header_place(rows: list[tuple[str | None, ...]]) -> int:
+    """The first row that reaches as far right as most rows do; a title stops short of that."""
+    reach = [max(place for place, cell in enumerate(row, 1) if cell) for row in rows]
+    usual = max(reach, key=lambda width: (reach.count(width), width))
+    return next(place for place, width in enumerate(reach) if width >= usual)
+
+
+def _footer_length(frame: pl.DataFrame, numbers: pl.Series) -> int:
+    """How many of the last rows are totals, or lone remarks that a blank row sets apart."""
+    rows, numbered = frame.tail(11).rows(), numbers.tail(11).to_list()
+    for start in range(1, len(rows)):
+        apart = numbered[start] - numbered[start - 1] > 1 and frame.width > 2
+        if all(_is_footer(row, apart) for row in rows[start:]):
+            return len(rows) - start
+    return 0
+
+
+def _is_footer(row: Iterable[str | None], apart: bool) -> bool:
+    first, *rest = (cell for cell in row if cell)
+    if _TOTAL.fullmatch(first):
+        return all(re.fullmatch(r"=.*|[-\d.,% ]+", cell) for cell in rest)
+    return apart and not rest
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\s_-]+", "", name).casefold()

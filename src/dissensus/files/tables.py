@@ -1,0 +1,224 @@
+"""CSV, TSV, Excel, JSON Lines, Parquet and data frames, read as text and written safely."""
+
+import csv
+import io
+import json
+from collections.abc import Callable, Sequence
+from itertools import islice, zip_longest
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from dissensus.core.errors import DataError, UsageError, listing, note
+from dissensus.files.output import new_file
+from dissensus.files.sheet import Sheet, from_grid
+from dissensus.files.text import MOST_BYTES, parse_json, read_bytes, read_text
+
+MOST_COLUMNS = 16_384
+
+# A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
+_FORMULA = r"'*[=+\-@\t\r]"
+_PLAIN_NUMBER = r"^[+-]?\d+(\.\d+)?([eE][+-]?\d+)?$"
+
+
+def read_table(source: Any) -> Sheet:
+    """The table in a file, or in a pandas or Polars frame."""
+    if not isinstance(source, str | Path):
+        return _from_frame(source, "the data frame")
+    path = Path(source)
+    reader = _READERS.get(path.suffix.lower())
+    if reader is None:
+        read_bytes(path)  # a missing file is the likelier cause
+        raise DataError(
+            f"{path} is not a kind of table that can be read. Save it as {listing(_READERS, last='or')}."
+        )
+    return reader(path)
+
+
+def from_records(records: Sequence[Any], source: str, rows: Sequence[int] | None = None) -> Sheet:
+    rows = rows or range(1, len(records) + 1)
+    for row, record in zip(rows, records, strict=True):
+        if not isinstance(record, dict):
+            raise DataError(f'{source}, row {row}: expected an object such as {{"text": "..."}}.')
+    names = dict.fromkeys(name for record in records for name in record)
+    if not names:
+        raise DataError(f"{source} is empty. A table needs at least one row.")
+    _check_width(len(names), source)
+    frame = pl.DataFrame(pl.Series(name, [_cell(r.get(name)) for r in records], pl.String) for name in names)
+    return Sheet(source, frame, pl.Series(rows))
+
+
+def _cell(value: Any) -> str | None:
+    if isinstance(value, str):
+        return value if value.strip() else None
+    return None if value is None else json.dumps(value, ensure_ascii=False, default=str)
+
+
+def _read_delimited(path: Path) -> Sheet:
+    from clevercsv import Detector  # slow to import
+
+    text = read_text(path)
+    if not text.strip():
+        raise DataError(f"{path} is empty. A table needs a header and at least one row.")
+    sample = "".join(islice(io.StringIO(text[:20_000], newline=""), 60))
+    dialect = Detector().detect(sample, delimiters=[",", ";", "\t", "|"])
+    csv.field_size_limit(MOST_BYTES)
+    # Where no separator stands out, the table has one column and its commas are text.
+    separator = (dialect and dialect.delimiter) or "\x1f"
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
+    )
+    parts: list[pl.DataFrame] = []
+    widths: list[int] = []
+    rows: list[list[str]] = []
+    try:
+        while True:  # in parts, since Python's strings take ten times the memory of the frame
+            rows.extend(islice(reader, 20_000))
+            if not rows:
+                break
+            widths = widths or [len(row) for row in rows]
+            _check_width(max(map(len, rows)), str(path))
+            columns = list(zip_longest(*rows)) or [(None,) * len(rows)]
+            parts.append(pl.DataFrame(pl.Series(str(i), cells, pl.String) for i, cells in enumerate(columns)))
+            rows = []
+    except csv.Error as error:
+        row = sum(part.height for part in parts) + len(rows) + 1
+        raise DataError(
+            f"{path}, row {row}: a double quote is not closed, or text follows it ({error}).\n"
+            'Put quotes around the whole cell, and write each quote inside it twice ("").'
+        ) from None
+    grid = pl.concat(parts, how="diagonal").select(pl.all().str.replace(f"^'({_FORMULA})", "$1"))
+    return from_grid(str(path), grid, widths)
+
+
+def _read_excel(path: Path) -> Sheet:
+    import fastexcel
+
+    try:
+        book = fastexcel.read_excel(read_bytes(path))
+        grid = book.load_sheet(0, header_row=None, skip_rows=0, dtypes="string").to_polars()
+    except fastexcel.FastExcelError as error:
+        raise DataError(
+            f"{path} is damaged, locked or not an Excel file ({str(error).splitlines()[0]})."
+        ) from None
+    if len(book.sheet_names) > 1:
+        note(
+            f'{path}: read the first sheet, "{book.sheet_names[0]}", and not {listing(book.sheet_names[1:])}.'
+        )
+    return from_grid(str(path), grid)
+
+
+def _read_json_lines(path: Path) -> Sheet:
+    lines = {row: line for row, line in enumerate(read_text(path).split("\n"), 1) if line.strip()}
+    records = [parse_json(line, f"{path}, row {row}") for row, line in lines.items()]
+    return from_records(records, str(path), list(lines))
+
+
+def _read_json(path: Path) -> Sheet:
+    records = parse_json(read_text(path), str(path))
+    if not isinstance(records, list):
+        raise DataError(f"{path} is not a table. Expected a JSON list with an object for each row.")
+    return from_records(records, str(path))
+
+
+def _read_parquet(path: Path) -> Sheet:
+    try:
+        return _from_frame(pl.read_parquet(read_bytes(path)), str(path))
+    except pl.exceptions.PolarsError as error:
+        raise DataError(f"{path} is damaged or not a Parquet file ({error}).") from None
+
+
+def _from_frame(frame: Any, source: str) -> Sheet:
+    if type(frame).__module__.startswith("pandas") and hasattr(frame, "columns"):
+        frame = frame.reset_index(drop=not any(frame.index.names))
+        # By way of lists, which needs no pyarrow.
+        frame = pl.DataFrame(
+            pl.Series(str(name), column.to_numpy(object, na_value=None).tolist(), strict=False)
+            for name, column in frame.items()
+        )
+    if not isinstance(frame, pl.DataFrame):
+        raise UsageError(f"Expected a path, or a pandas or Polars frame, and got {type(frame).__name__}.")
+    return Sheet(source, pl.DataFrame(map(_as_text, frame)), pl.int_range(1, frame.height + 1, eager=True))
+
+
+def _as_text(column: pl.Series) -> pl.Series:
+    if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary):
+        return pl.Series(column.name, [_cell(value) for value in column.to_list()], pl.String)
+    if column.dtype.is_float():
+        column = column.fill_nan(None)
+        if ((column % 1 == 0) & (column.abs() < 2**53)).all():  # whole numbers with gaps arrive as floats
+            column = column.cast(pl.Int64)
+    column = column.cast(pl.String)
+    empty = column == ""
+    return column.set(empty.fill_null(False), None) if empty.any() else column
+
+
+def _check_width(columns: int, source: str) -> None:
+    if columns > MOST_COLUMNS:
+        raise DataError(
+            f"{source} has {columns:,} columns, and the limit is {MOST_COLUMNS:,}. Use a row for each answer."
+        )
+
+
+_READERS: dict[str, Callable[[Path], Sheet]] = {
+    **dict.fromkeys((".csv", ".tsv", ".txt"), _read_delimited),
+    **dict.fromkeys((".xlsx", ".xls", ".ods"), _read_excel),
+    **dict.fromkeys((".jsonl", ".ndjson"), _read_json_lines),
+    ".json": _read_json,
+    ".parquet": _read_parquet,
+}
+
+
+def check_table_name(path: Path) -> None:
+    """Refuse a name that says no format. Long jobs call this before they start."""
+    if path.suffix.lower() not in _WRITERS:
+        raise UsageError(
+            f"{path} does not say which format to write. End it with {listing(_WRITERS, last='or')}."
+        )
+
+
+def write_table(frame: pl.DataFrame, path: Path) -> None:
+    """Write a frame whole or not at all, in the format that the name says."""
+    check_table_name(path)
+    with new_file(path) as draft:
+        _WRITERS[path.suffix.lower()](frame, draft)
+
+
+def write_delimited(frame: pl.DataFrame, path: Path, separator: str = ",") -> None:
+    """Write straight to a path, such as one inside `new_folder`. Text stays text in a spreadsheet."""
+
+    def quoted(text: pl.Series) -> pl.Series:
+        return text.zip_with(text.str.contains(_PLAIN_NUMBER), text.str.replace(f"^({_FORMULA})", "'$1"))
+
+    frame = pl.DataFrame(quoted(column) if column.dtype == pl.String else column for column in frame)
+    frame.columns = quoted(pl.Series(frame.columns, dtype=pl.String)).to_list()
+    frame.write_csv(path, separator=separator)
+
+
+def _write_excel(frame: pl.DataFrame, path: Path) -> None:
+    import xlsxwriter
+
+    frame = frame.with_columns(pl.col(pl.Datetime("us", "*")).dt.to_string())  # Excel has no time zones
+    longest = max(
+        (column.str.len_chars().max() or 0 for column in frame if column.dtype == pl.String), default=0
+    )
+    if frame.height >= 2**20 or longest >= 2**15:  # type: ignore[operator]
+        raise DataError(
+            "Excel holds 1,048,575 rows and 32,767 characters a cell, and this is more. Write a .csv."
+        )
+    with xlsxwriter.Workbook(path, {"strings_to_formulas": False, "strings_to_urls": False}) as book:
+        sheet = book.add_worksheet()
+        sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))  # `{=1}` too is text
+        sheet.freeze_panes(1, 0)
+        for place, row in enumerate([frame.columns, *frame.fill_nan(None).iter_rows()]):
+            sheet.write_row(place, 0, row)
+
+
+_WRITERS: dict[str, Callable[[pl.DataFrame, Path], object]] = {
+    ".csv": write_delimited,
+    ".tsv": lambda frame, path: write_delimited(frame, path, "\t"),
+    ".xlsx": _write_excel,
+    ".jsonl": pl.DataFrame.write_ndjson,
+    ".parquet": pl.DataFrame.write_parquet,
+}

@@ -1,0 +1,1 @@
+"""One file for each outside format, to or from Annotations."""

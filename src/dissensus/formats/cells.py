@@ -1,0 +1,138 @@
+"""A table's cells as the values, times and statuses of answers."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import polars as pl
+
+from dissensus.core.annotations import ONLY_ROUND, STATUSES
+from dissensus.core.errors import DataError, clip, listing, note
+from dissensus.core.question import Kind, Question, Span, encode_set, encode_spans
+from dissensus.files.sheet import Sheet
+from dissensus.files.text import parse_json
+
+_CLOCKS = ("", " %H:%M", " %H:%M:%S%.f", " %I:%M %p", " %I:%M:%S %p")
+_TIMES = (
+    *("%+", "%Y-%m-%d %H:%M:%S%.f%#z", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%dT%H:%M"),
+    *(
+        day + clock
+        for day in ("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d-%b-%Y", "%d %B %Y", "%B %d, %Y")
+        for clock in _CLOCKS
+    ),
+)
+
+
+def read_values(answers: pl.DataFrame, sets: bool, source: str) -> tuple[list[Question], pl.DataFrame]:
+    """The questions in a frame of answers, and the answers that are not empty, with sets and spans encoded."""
+    distinct = answers.select("question", "value").unique().drop_nulls()
+    names = answers["question"].unique().sort()
+    blank = distinct["value"].filter(distinct["value"].str.strip_chars() == "")
+    if "revision" not in answers.columns:  # in a history of revisions, an empty one withdraws the answer
+        answers = answers.drop_nulls("value")
+    if blank.len():
+        answers = answers.filter(~pl.col("value").is_in(blank.implode()).fill_null(False))
+    questions = []
+    for name in names:
+        values = [value for value in distinct.filter(question=name)["value"] if value.strip()]
+        kind, encoded = _kind(values, sets, f'{source}, question "{name}"')
+        if encoded:
+            value = pl.when(question=name).then(pl.col("value").replace(encoded)).otherwise("value")
+            answers = answers.with_columns(value)
+        questions.append(Question(name, kind))
+    return questions, answers
+
+
+def _kind(values: list[str], sets: bool, where: str) -> tuple[Kind, dict[str, str]]:
+    if not values or not all(value.lstrip().startswith(('["', "[{", "[]")) for value in values):
+        if not sets:
+            return "choice", {}
+        return "multi", {
+            v: encode_set(p for p in v.split("|") if p.strip() not in ("", "[]", "{}")) for v in values
+        }
+    lists = {value: parse_json(value, f"{where}: {clip(value)}") for value in values}
+    if all(isinstance(part, str) for parts in lists.values() for part in parts):
+        return "multi", {value: encode_set(parts) for value, parts in lists.items()}
+    return "spans", {
+        value: encode_spans(_span(part, where) for part in parts) for value, parts in lists.items()
+    }
+
+
+def _span(part: Any, where: str) -> Span:
+    try:
+        (label,) = (part[key] for key in ("label", "technique") if key in part)
+        span = Span(int(part["start"]), int(part["end"]), str(label))
+        if 0 <= span.start < span.end:
+            return span
+    except (KeyError, TypeError, ValueError):
+        pass
+    raise DataError(
+        f"{where}: {clip(str(part))} is not a span. A span has a start, a later end, and a label."
+    )
+
+
+def read_details(sheet: Sheet, details: Mapping[str, str]) -> Iterator[pl.Series]:
+    """The columns that say more about each answer, typed and under their role's name."""
+    for role, name in details.items():
+        cells = sheet.frame[name] if role == "reason" else sheet.frame[name].str.strip_chars()
+        if role == "status":
+            cells = cells.str.to_lowercase().fill_null("chosen")
+            if not cells.is_in(STATUSES).any():
+                note(
+                    f'{sheet.source}: column "{name}" holds none of {listing(STATUSES)}, so every row counts.'
+                )
+                continue
+            sheet.refuse(~pl.lit(cells).is_in(STATUSES), f"the status is none of {listing(STATUSES)}.")
+        elif role == "revision":
+            cells = cells.fill_null("1").cast(pl.Int32, strict=False)
+            sheet.refuse(pl.lit(cells).is_null(), "the revision is not a whole number.")
+        elif role == "seconds":
+            cells = cells.str.replace(",", ".").cast(pl.Float64, strict=False)
+            sheet.refuse(
+                pl.lit(cells).is_null() & pl.col(name).is_not_null(), "the seconds are not a number."
+            )
+        elif role == "round":
+            if cells.count():
+                sheet.refuse(pl.col(name).is_null(), "the round is empty. Give every row its round.")
+            cells = cells.fill_null(ONLY_ROUND)
+        elif role == "rechecked":
+            cells = cells.str.to_lowercase().is_in(["true", "yes", "1"]).fill_null(False)
+        elif role == "time":
+            cells = _times(sheet, cells)
+        yield cells.alias(role)
+
+
+def _times(sheet: Sheet, cells: pl.Series) -> pl.Series:
+    """Times in UTC. A plain number counts seconds, which keeps the order whatever its real unit."""
+
+    def parsed(*patterns: str) -> pl.Series:
+        times = pl.Series([None] * cells.len(), dtype=pl.Datetime("us", "UTC"))
+        for pattern in patterns:
+            if times.count() < cells.count():
+                times = times.fill_null(
+                    cells.str.to_datetime(pattern, time_unit="us", time_zone="UTC", strict=False)
+                )
+        return times
+
+    numbers = cells.str.replace(",", ".").cast(pl.Float64, strict=False)
+    if numbers.count() == cells.count() and numbers.is_finite().all():
+        while (numbers.abs() > 1e11).any():  # milliseconds or finer
+            numbers /= 1000
+        return (numbers * 1e6).cast(pl.Int64).cast(pl.Datetime("us", "UTC"))
+    times = parsed(*_TIMES)
+    if times.count() == cells.count():
+        return times
+    readings = [
+        times.fill_null(parsed(*(day + clock for clock in _CLOCKS))) for day in ("%d/%m/%Y", "%m/%d/%Y")
+    ]
+    times = max(readings, key=pl.Series.count)
+    sheet.refuse(
+        pl.lit(times.is_null() & cells.is_not_null()),
+        f'column "{cells.name}" holds no time that can be read. Write times as 2024-03-31 14:05.',
+    )
+    if readings[0].count() == readings[1].count():
+        sheet.refuse(
+            pl.lit(readings[0].rank() != readings[1].rank()),
+            f'column "{cells.name}" may have the day or the month first, which changes the order of the answers. '
+            "Write times as 2024-03-31 14:05.",
+        )
+    return times

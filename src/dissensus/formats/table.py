@@ -1,0 +1,193 @@
+"""Long, wide and single-label tables as Annotations."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from dissensus.core.annotations import FOCUS, ONLY_ROUND, Annotations
+from dissensus.core.errors import DataError, clip, listing, note, plural
+from dissensus.core.focus import locate
+from dissensus.core.question import Question, in_order
+from dissensus.core.tidy import one_row_each, spellings
+from dissensus.files.sheet import Sheet
+from dissensus.formats.cells import read_details, read_values
+from dissensus.formats.columns import Columns, annotator_columns, find_columns, find_details, unclear
+
+
+def read_answers(sheet: Sheet, given: Columns, sets: bool = False) -> Annotations:
+    """A table's items, answers, profiles and verdicts. With `sets`, `a|b` is two labels."""
+    if sheet.frame.is_empty():
+        raise DataError(f"{sheet.source} has a header and no rows.")
+    columns = find_columns(sheet, given)
+    if columns.annotator and not columns.label:
+        raise unclear(sheet, "label")
+    wide = [] if columns.label else annotator_columns(sheet, columns)
+    if not (columns.item or columns.text or wide):
+        raise unclear(sheet, "item" if columns.label else "text")
+    details = find_details(sheet, columns) if columns.label else {}
+    ids = _ids(sheet, columns)
+    rows = pl.DataFrame([ids, *read_details(sheet, details)])
+    if columns.annotator:
+        rows = rows.with_columns(annotator=_names(sheet, columns.annotator))
+    if wide:
+        parts = [
+            rows.with_columns(annotator=pl.lit(n), question=pl.lit("label"), value=sheet.frame[n])
+            for n in wide
+        ]
+    elif "question" in details:
+        sheet.refuse(
+            pl.col(details["question"]).is_null(), "the question is empty. Say which question it answers."
+        )
+        parts = [rows.with_columns(value=sheet.frame[columns.label[0]])]
+    else:
+        parts = [rows.with_columns(question=pl.lit(name), value=sheet.frame[name]) for name in columns.label]
+    questions, answers = read_values(pl.concat(parts), sets, sheet.source) if parts else ([], None)
+    if columns.annotator:
+        nameless = pl.col(columns.annotator).is_null() & pl.any_horizontal(
+            pl.col(*columns.label).is_not_null()
+        )
+        if count := sheet.frame.select(nameless.sum()).item():
+            note(
+                f"{sheet.source}: {plural(count, 'row')} name no annotator, and are read as anonymous votes."
+            )
+    elif columns.label and "question" not in details and ids.is_duplicated().any():
+        note(
+            f"{sheet.source} has no annotator column, so its rows are anonymous votes. --annotator names one."
+        )
+    return Annotations.of(
+        _rounds(questions, answers),
+        answers,
+        items=_items(sheet, columns, ids, {*wide, *details.values()}),
+        annotators=_annotators(sheet, columns, rows),
+        verdicts=_verdicts(sheet, columns, rows, questions, sets),
+        fields=columns.text,
+    )
+
+
+def read_items(sheet: Sheet, given: Columns) -> Annotations:
+    """A table as items alone: whatever else it holds becomes their hidden columns."""
+    columns = replace(find_columns(sheet, given), label=(), verdict=None, reason=None)
+    if not columns.text:
+        if sheet.frame.width > 1:
+            raise unclear(sheet, "text")
+        columns = Columns(text=sheet.frame.columns)
+    if sheet.frame.is_empty():
+        raise DataError(f"{sheet.source} has a header and no rows.")
+    return Annotations.of([], items=_items(sheet, columns, _ids(sheet, columns), set()), fields=columns.text)
+
+
+def _names(sheet: Sheet, column: str) -> pl.Series:
+    return sheet.frame[column].str.strip_chars()
+
+
+def _ids(sheet: Sheet, columns: Columns) -> pl.Series:
+    """The user's own ids, or else ids made from the text, so that they do not depend on row order."""
+    if columns.item:
+        sheet.refuse(
+            pl.col(columns.item).is_null(), f'column "{columns.item}" is empty. Give each row its item.'
+        )
+        return _names(sheet, columns.item).alias("item")
+    if not columns.text:
+        return (f"{sheet.source}:" + sheet.rows.cast(pl.String)).alias("item")
+    sheet.refuse(
+        pl.all_horizontal(pl.col(*columns.text).is_null()), "the text is empty. Fill it, or delete the row."
+    )
+    content = sheet.frame.select(*columns.text, *filter(None, [columns.focus])).rows()
+    ids = [hashlib.blake2b(json.dumps(row).encode(), digest_size=6).hexdigest() for row in content]
+    if not columns.annotator and not sheet.find("question"):  # each row is an item, even where texts repeat
+        seen: Counter[str] = Counter()
+        rows = [str(row) for row in sheet.frame.iter_rows()]
+        for index in sorted(range(len(ids)), key=rows.__getitem__):
+            seen[ids[index]] += 1
+            ids[index] += f"-{seen[ids[index]]}" if seen[ids[index]] > 1 else ""
+    return pl.Series("item", ids, pl.String)
+
+
+def _items(sheet: Sheet, columns: Columns, ids: pl.Series, used: set[str]) -> pl.DataFrame:
+    """Each item's fields and focus, and the other columns that have one value for each item."""
+    others = [name for name in sheet.frame.columns if name not in {*used, *columns.names(), "item", "focus"}]
+    frame = pl.DataFrame([ids, *sheet.frame.select(*columns.text, *others)])
+    if columns.focus and columns.text:
+        frame = frame.with_columns(_focus(sheet, columns.text, columns.focus))
+    if frame.width == 1:
+        return frame.unique()
+    kinds = frame.group_by("item").agg(pl.all().drop_nulls().n_unique())
+    varying = [name for name in kinds.columns[1:] if (kinds[name] > 1).any()]
+    for name in varying:
+        if name not in others:
+            item = kinds.filter(pl.col(name) > 1)["item"].sort()[0]
+            first, second = (
+                clip(str(v)) for v in frame.filter(item=item)[name].drop_nulls().unique().sort().head(2)
+            )
+            raise DataError(
+                f'{sheet.source}: item "{item}" has "{first}" and also "{second}" in column "{name}".\n'
+                "Give different items different ids, or name the right columns with --item and --text."
+            )
+    return frame.drop(varying).group_by("item").agg(pl.all().drop_nulls().first())
+
+
+def _focus(sheet: Sheet, fields: Sequence[str], column: str) -> pl.Series:
+    def place(index: int, focus: str, texts: Sequence[str | None]) -> dict[str, object]:
+        holding = (i for i, text in enumerate(texts) if focus.strip().casefold() in (text or "").casefold())
+        field = next(holding, 0)
+        start, end = locate(texts[field] or "", focus, sheet.where(index))
+        return {"field": fields[field], "start": start, "end": end}
+
+    rows = enumerate(zip(sheet.frame[column], sheet.frame.select(fields).iter_rows(), strict=True))
+    return pl.Series("focus", [focus and place(index, focus, texts) for index, (focus, texts) in rows], FOCUS)
+
+
+def _annotators(sheet: Sheet, columns: Columns, rows: pl.DataFrame) -> pl.DataFrame | None:
+    if not columns.profile:
+        return None
+    if not columns.annotator:
+        raise unclear(sheet, "annotator")
+    frame = rows.select("annotator")
+    for name in columns.profile:
+        usual = spellings(dict(sheet.frame[name].drop_nulls().value_counts(name="#").iter_rows()))
+        frame = frame.with_columns(sheet.frame[name].replace(usual))
+    frame = frame.drop_nulls("annotator")
+    for name in columns.profile:
+        if several := (
+            frame.select("annotator", name).drop_nulls().unique()["annotator"].unique_counts() > 1
+        ).sum():
+            note(
+                f'{sheet.source}: "{name}" varies for {plural(int(several), "annotator")}; took the most frequent.'
+            )
+    return one_row_each(frame, "annotator")
+
+
+def _verdicts(
+    sheet: Sheet, columns: Columns, rows: pl.DataFrame, questions: Sequence[Question], sets: bool
+) -> pl.DataFrame | None:
+    if not columns.verdict:
+        return None
+    if "question" not in rows.columns:
+        if len(questions) != 1:
+            raise DataError(
+                f'{sheet.source}: column "{columns.verdict}" must be the verdict on one question, and the questions '
+                f"are {listing(question.name for question in questions)}. Name one with --label."
+            )
+        rows = rows.with_columns(question=pl.lit(questions[0].name))
+    verdicts = rows.select("item", "question", value=sheet.frame[columns.verdict], source=pl.lit("reviewer"))
+    return read_values(verdicts, sets, sheet.source)[1].unique()
+
+
+def _rounds(questions: Sequence[Question], answers: pl.DataFrame | None) -> dict[str, tuple[Question, ...]]:
+    """Rounds in order of time where the table has it, and otherwise by name."""
+    if answers is None or "round" not in answers.columns:
+        return {ONLY_ROUND: tuple(questions)}
+    names = list(in_order(answers["round"].unique()))
+    starts = (
+        dict(answers.group_by("round").agg(pl.min("time")).iter_rows()) if "time" in answers.columns else {}
+    )
+    if starts and None not in starts.values():
+        names.sort(key=starts.__getitem__)
+    elif len(names) > 1:
+        note(f"Took the rounds in the order {listing(names)}. For each item, its latest round counts.")
+    asked = set(answers.select("round", "question").unique().iter_rows())
+    return {name: tuple(q for q in questions if (name, q.name) in asked) for name in names}

@@ -1,0 +1,1 @@
+"""Agreement, consensus, audit, diagnosis and scoring."""

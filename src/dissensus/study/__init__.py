@@ -1,0 +1,1 @@
+"""The store, assignment, quality checks and review. The only room with SQL."""

@@ -1,0 +1,1 @@
+"""Jobs that cross rooms. Each command is one function here."""

@@ -1,0 +1,127 @@
+"""From whatever a user calls DATA to Annotations."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+from dissensus.core.annotations import Annotations
+from dissensus.core.errors import DataError, UsageError, suggest
+from dissensus.core.tidy import as_scale, merge, settle_repeats, tidy_labels
+from dissensus.files.tables import read_table
+from dissensus.files.text import parse_json, read_text
+from dissensus.formats.beliefs import SPLITS, read_beliefs
+from dissensus.formats.columns import Columns
+from dissensus.formats.lewidi import is_lewidi, read_lewidi
+from dissensus.formats.table import read_answers, read_items
+
+Data = Any  # a path, a known data set's name, a pandas or Polars frame, Annotations, or a list of them
+Names = str | Sequence[str] | None
+
+
+class Options(TypedDict, total=False):
+    """How to read DATA, and which part of it to take. Every command that takes DATA takes these."""
+
+    question: Names
+    annotators: Names
+    where: Mapping[str, str] | Names
+    item: str | None
+    annotator: str | None
+    label: Names
+    text: Names
+    profile: Names
+    focus: str | None
+    verdict: str | None
+    reason: str | None
+    order: Names
+    sets: bool
+    repeats: str
+
+
+def load(data: Data, *, items_only: bool = False, **options: Unpack[Options]) -> Annotations:
+    """Read a study (`DIR` or `DIR:ROUND`), files, frames or a known data set, and take the part asked for.
+    With `items_only`, a table's other columns are not searched for answers."""
+    for name in options.keys() - Options.__annotations__.keys():
+        raise UsageError(f'There is no option "{name}".{suggest(name, Options.__annotations__)}')
+    sources = list(data) if isinstance(data, list | tuple) else [data]
+    if not sources:
+        raise UsageError("No data was given. Name a study, a file or a known data set.")
+    ready = [_ready(source) for source in sources]
+    if len(sources) == 1 and ready[0]:
+        whole = ready[0]
+    else:
+        parts = [
+            part or _read(source, options, items_only) for part, source in zip(ready, sources, strict=True)
+        ]
+        whole = settle_repeats(tidy_labels(merge(parts)), options.get("repeats", "once"))
+    return _part(whole, options)
+
+
+def study_of(source: Data) -> tuple[Path, str | None] | None:
+    """The folder and round that DATA names, if it names a study."""
+    if isinstance(source, str | Path):
+        folder, _, name = str(source).rpartition(":")
+        for path, round in ((Path(source), None), (Path(folder), name)):
+            if (folder or not round) and (path / "study.yaml").is_file():
+                return path, round
+    return None
+
+
+def _ready(source: Data) -> Annotations | None:
+    """Sources that have a codebook of their own, and so need no tidying."""
+    if isinstance(source, Annotations):
+        return source
+    if study := study_of(source):
+        from dissensus.study.read import read_study  # SQLAlchemy is slow to import
+
+        whole = read_study(study[0])
+        return whole.only_round(study[1]) if study[1] else whole
+    return read_beliefs(source) if isinstance(source, str) and source in SPLITS else None
+
+
+def _read(source: Data, options: Options, items_only: bool) -> Annotations:
+    if isinstance(source, str | Path):
+        path = Path(source)
+        if path.is_dir():
+            raise DataError(
+                f"{path} is a folder with no study.yaml. Name a study, or the files in the folder."
+            )
+        if not path.exists():
+            nearby = [*SPLITS, *(str(path.with_name(other.name)) for other in path.parent.glob("*"))]
+            raise DataError(f"{path} is no file, study or known data set.{suggest(str(path), nearby)}")
+        if path.suffix.lower() == ".json" and is_lewidi(content := parse_json(read_text(path), str(path))):
+            return read_lewidi(content, path)
+    given: dict[str, Any] = {role.name: options.get(role.name) for role in fields(Columns)}
+    columns = Columns(
+        **given | {role: names(given[role], split=False) for role in ("label", "text", "profile")}
+    )
+    sheet = read_table(source)
+    return (
+        read_items(sheet, columns) if items_only else read_answers(sheet, columns, options.get("sets", False))
+    )
+
+
+def _part(data: Annotations, options: Options) -> Annotations:
+    if questions := names(options.get("question"), split=False):
+        data = data.only_questions(questions)
+    if people := names(options.get("annotators")):
+        data = data.only_annotators(people)
+    where = options.get("where")
+    pairs = where.items() if isinstance(where, Mapping) else map(_condition, names(where, split=False))
+    for column, value in pairs:
+        data = data.where(column, str(value))
+    return as_scale(data, order) if (order := names(options.get("order"))) else data
+
+
+def _condition(text: str) -> tuple[str, str]:
+    column, equals, value = text.partition("=")
+    if not equals:
+        raise UsageError(f'--where is "{text}". Write it as COLUMN=VALUE.')
+    return column, value
+
+
+def names(given: Names, split: bool = True) -> list[str]:
+    """A list from a list, from one name, or with `split` from names joined by commas."""
+    if isinstance(given, str):
+        return given.split(",") if split else [given]
+    return [str(name) for name in given or ()]
