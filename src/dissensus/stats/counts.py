@@ -1,0 +1,90 @@
+"""One question's answers as integer arrays, and the sparse counts that statistics start from."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy import sparse
+
+from dissensus.core.annotations import Annotations
+from dissensus.core.question import Question
+
+Codes = NDArray[np.integer[Any]]
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+ANONYMOUS = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """Answer `i` is `labels[label[i]]`, given to `items[item[i]]` by `annotators[annotator[i]]`.
+    Names are sorted, and answers are sorted by item, annotator and label, so row order leaves no trace."""
+
+    items: pl.Series
+    annotators: pl.Series
+    labels: tuple[str, ...]  # a choice's or scale's options in their order, used or not; else the values
+    item: Codes
+    annotator: Codes  # ANONYMOUS for a vote with no name
+    label: Codes
+
+    def __len__(self) -> int:
+        return len(self.label)
+
+    @cached_property
+    def sizes(self) -> Codes:
+        """The number of answers on each item."""
+        return np.bincount(self.item, minlength=len(self.items))
+
+    @cached_property
+    def table(self) -> sparse.csr_array:
+        """Items x labels: how often each item got each label."""
+        starts = np.concatenate([[0], np.cumsum(self.sizes)]).astype(np.int32)
+        shape = (len(self.items), len(self.labels))
+        table = sparse.csr_array((np.ones(len(self)), self.label.copy(), starts), shape)
+        table.sum_duplicates()
+        return table
+
+    @cached_property
+    def named(self) -> "Counts":
+        """The answers whose annotator is known."""
+        known = self.annotator != ANONYMOUS
+        return replace(self) if known.all() else self.only(known)
+
+    def only(self, kept: Mask | Codes) -> "Counts":
+        """Some of the answers. The codes keep their meaning, so an item or annotator may be left with none."""
+        return replace(self, item=self.item[kept], annotator=self.annotator[kept], label=self.label[kept])
+
+
+def counts_of(data: Annotations, question: Question) -> Counts:
+    """The counted answers to one question."""
+    answers = data.counted if len(data.questions) == 1 else data.counted.filter(question=question.name)
+    return code(answers, question.options if question.kind in ("choice", "scale") else ())
+
+
+def code(answers: pl.DataFrame, options: Iterable[str] = ()) -> Counts:
+    """A frame of `item`, `annotator` and `value` as codes. Values that are no option follow the options."""
+    items, item = _coded(answers["item"])
+    annotators, annotator = _coded(answers["annotator"])
+    labels, label = _coded(answers["value"], options)
+    # Sorting one packed key is many times faster than sorting by three.
+    people, kinds = len(annotators) + 1, max(len(labels), 1)
+    key = (item.astype(np.int64) * people + annotator + 1) * kinds + label
+    key.sort()
+    key, label = np.divmod(key, kinds)
+    item, annotator = np.divmod(key, people)
+    return Counts(
+        items, annotators, tuple(labels), *(codes.astype(np.int32) for codes in (item, annotator - 1, label))
+    )
+
+
+def _coded(column: pl.Series, first: Iterable[str] = ()) -> tuple[pl.Series, Codes]:
+    names = column.drop_nulls().unique().sort()
+    if len(known := pl.Series(column.name, list(first), pl.String)):
+        names = pl.concat([known, names]).unique(maintain_order=True)
+    places = pl.int_range(len(names), dtype=pl.Int32, eager=True)
+    return names, column.replace_strict(names, places, default=ANONYMOUS, return_dtype=pl.Int32).to_numpy()
