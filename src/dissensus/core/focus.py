@@ -1,10 +1,33 @@
-"""Where in an item's text its focus is."""
+"""An item's text, and where in it the focus is."""
 
 import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import polars as pl
 
 from dissensus.core.errors import DataError, clip
 
 _OFFSETS = re.compile(r"\[?\s*(\d{1,9})\s*[:,]\s*(\d{1,9})\s*\]?")
+
+
+class Passage(NamedTuple):
+    """What a model reads of an item."""
+
+    texts: tuple[str, ...]  # one for each field
+    focus: tuple[int, int, int] | None = None  # the field's place, start and end
+
+    @property
+    def focus_text(self) -> str:
+        return self.texts[self.focus[0]][self.focus[1] : self.focus[2]] if self.focus else ""
+
+
+def passages_of(items: pl.DataFrame, fields: Sequence[str]) -> list[Passage]:
+    rows = zip(items[list(fields)].fill_null("").iter_rows(), items["focus"], strict=True)
+    return [
+        Passage(texts, (fields.index(at["field"]), at["start"], at["end"]) if at and at["field"] in fields else None)
+        for texts, at in rows
+    ]
 
 
 def locate(text: str, focus: str, where: str) -> tuple[int, int]:

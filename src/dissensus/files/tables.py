@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from dissensus.core.errors import DataError, UsageError, listing, note
-from dissensus.files.output import new_file
+from dissensus.files.output import check_file, new_file
 from dissensus.files.sheet import Sheet, from_grid
 from dissensus.files.text import MOST_BYTES, parse_json, read_bytes, read_text
 
@@ -176,6 +176,12 @@ def check_table_name(path: Path) -> None:
         raise UsageError(
             f"{path} does not say which format to write. End it with {listing(_WRITERS, last='or')}."
         )
+
+
+def check_table(path: Path) -> None:
+    """Refuse a name that says no format, or a file that is not ours. Long jobs call this before they start."""
+    check_table_name(path)
+    check_file(path)
 
 
 def write_table(frame: pl.DataFrame, path: Path) -> None:

@@ -1,7 +1,7 @@
 """From whatever a user calls DATA to Annotations."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
@@ -38,9 +38,12 @@ class Options(TypedDict, total=False):
     repeats: str
 
 
-def load(data: Data, *, items_only: bool = False, **options: Unpack[Options]) -> Annotations:
+def load(
+    data: Data, *, items_only: bool = False, likely: Columns | None = None, **options: Unpack[Options]
+) -> Annotations:
     """Read a study (`DIR` or `DIR:ROUND`), files, frames or a known data set, and take the part asked for.
-    With `items_only`, a table's other columns are not searched for answers."""
+    With `items_only`, a table's other columns are not searched for answers. The text and label
+    columns in `likely` are taken where a table has them and the user names none."""
     for name in options.keys() - Options.__annotations__.keys():
         raise UsageError(f'There is no option "{name}".{suggest(name, Options.__annotations__)}')
     sources = list(data) if isinstance(data, list | tuple) else [data]
@@ -51,7 +54,7 @@ def load(data: Data, *, items_only: bool = False, **options: Unpack[Options]) ->
         whole = ready[0]
     else:
         parts = [
-            part or _read(source, options, items_only) for part, source in zip(ready, sources, strict=True)
+            part or _read(source, options, items_only, likely or Columns()) for part, source in zip(ready, sources, strict=True)
         ]
         whole = settle_repeats(tidy_labels(merge(parts)), options.get("repeats", "once"))
     return _part(whole, options)
@@ -79,7 +82,7 @@ def _ready(source: Data) -> Annotations | None:
     return read_beliefs(source) if isinstance(source, str) and source in SPLITS else None
 
 
-def _read(source: Data, options: Options, items_only: bool) -> Annotations:
+def _read(source: Data, options: Options, items_only: bool, likely: Columns) -> Annotations:
     if isinstance(source, str | Path):
         path = Path(source)
         if path.is_dir():
@@ -96,6 +99,9 @@ def _read(source: Data, options: Options, items_only: bool) -> Annotations:
         **given | {role: names(given[role], split=False) for role in ("label", "text", "profile")}
     )
     sheet = read_table(source)
+    for role in ("text", "label"):
+        if not getattr(columns, role) and all(map(sheet.find, getattr(likely, role))):
+            columns = replace(columns, **{role: getattr(likely, role)})
     return (
         read_items(sheet, columns) if items_only else read_answers(sheet, columns, options.get("sets", False))
     )
