@@ -1,0 +1,161 @@
+"""Agreement on each question of a data set, and on all of them together."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import polars as pl
+
+from dissensus.core.annotations import Annotations
+from dissensus.core.errors import DataError, UsageError, listing, note
+from dissensus.core.question import Question
+from dissensus.core.results import Figure
+from dissensus.core.tidy import labels_in
+from dissensus.stats.ceiling import Ceiling, Standing, ceiling, standings
+from dissensus.stats.counts import Counts, code, counts_of
+from dissensus.stats.intervals import Estimate, mean_share, share
+from dissensus.stats.levels import LEVELS, level_of, measure, tiers
+
+
+@dataclass(frozen=True)
+class QuestionAgreement:
+    """One question's figures. Those that default to None exist only for some kinds of question."""
+
+    level: str
+    items: int
+    paired_items: int  # with two answers or more
+    annotators: int
+    answers: int
+    alpha: Figure
+    fleiss_kappa: Figure
+    cohen_kappa: Figure
+    scott_pi: Figure
+    ac1: Figure
+    pairwise: Figure
+    unanimous: Figure
+    standard_errors: Mapping[str, float]
+    shares: Mapping[str, float]  # of the answers that hold each label
+    estimates: Mapping[str, Estimate] = field(repr=False, compare=False)
+    weighted_kappa_linear: Figure | None = None
+    weighted_kappa_quadratic: Figure | None = None
+    fleiss_kappa_linear: Figure | None = None
+    fleiss_kappa_quadratic: Figure | None = None
+    ac2_linear: Figure | None = None
+    ac2_quadratic: Figure | None = None
+    alpha_masi: Figure | None = None
+    alpha_jaccard: Figure | None = None
+    boundary_f1: Figure | None = None
+    overlap_f1: Figure | None = None
+    label_alpha: Figure | None = None
+    ceiling: Ceiling | None = None
+    each_annotator: Sequence[Standing] | None = None
+    tiers: "Sequence[QuestionAgreement] | None" = None
+    without_forced: "QuestionAgreement | None" = None
+
+
+@dataclass(frozen=True)
+class Overall:
+    """Figures over all questions."""
+
+    row: Estimate
+    average_pairwise: Estimate
+    average_unanimous: Estimate
+
+
+def levels_for(data: Annotations, asked: str | None = None) -> dict[str, str]:
+    """The level of each question that is not free text. The asked one must suit one of them at least."""
+    if asked is not None and asked not in LEVELS:
+        raise UsageError(f'--level is "{asked}". Give {listing(LEVELS, last="or")}.')
+    questions = [question for question in data.questions.values() if question.kind != "text"]
+    if not questions:
+        raise DataError("The data has no answers to compare. Name the column of answers with --label.")
+    levels, misfits = {}, {}
+    for question in questions:
+        try:
+            levels[question.name] = level_of(question, asked)
+        except UsageError as error:
+            levels[question.name], misfits[question.name] = level_of(question), error
+    if len(misfits) == len(questions):
+        raise next(iter(misfits.values()))
+    for name, misfit in misfits.items():
+        note(f"{misfit}\nIt is taken at the {levels[name]} level.")
+    return levels
+
+
+def agreement(
+    data: Annotations, levels: Mapping[str, str], *, detail: bool = False
+) -> tuple[dict[str, QuestionAgreement], Overall]:
+    found, split = {}, []
+    for name, level in levels.items():
+        question = data.questions[name]
+        counts = counts_of(data, question)
+        lengths = _lengths(data, question)
+        figures = _figures(counts, question, level, lengths)
+        if level != "spans":
+            figures = replace(
+                figures, ceiling=ceiling(counts), each_annotator=standings(counts) if detail else None
+            )
+        if cuts := tiers(counts, question):
+            figures = replace(figures, tiers=[_figures(cut, question, level, lengths) for cut in cuts])
+        if not data.counted.select("question", "status").filter(status="forced", question=name).is_empty():
+            options = counts.labels if question.kind in ("choice", "scale") else ()
+            chosen = code(data.counted.filter(question=name, status="chosen"), options)
+            figures = replace(figures, without_forced=_figures(chosen, question, level, lengths))
+        found[name] = figures
+        split.append(
+            pl.DataFrame({"item": counts.items, "split": np.diff(counts.table.indptr) > 1}).filter(
+                counts.sizes > 1
+            )
+        )
+    pairwise, unanimous = ([q.estimates[name] for q in found.values()] for name in ("pairwise", "unanimous"))
+    return found, Overall(
+        unanimous[0] if len(found) == 1 else _row(split), mean_share(pairwise), mean_share(unanimous)
+    )
+
+
+def _row(split: Sequence[pl.DataFrame]) -> Estimate:
+    """The share of items on which no question drew two different answers."""
+    items = pl.concat(split).group_by("item", maintain_order=True).agg(pl.col("split").any())
+    return share(items["item"], 1.0 - items["split"].to_numpy(), np.ones(items.height))
+
+
+def _figures(
+    counts: Counts, question: Question, level: str, lengths: Mapping[str, Sequence[int]]
+) -> QuestionAgreement:
+    estimates = measure(counts, question, level, lengths)
+    return QuestionAgreement(
+        level=level,
+        items=len(counts.items),
+        paired_items=int(np.count_nonzero(counts.sizes > 1)),
+        annotators=len(counts.annotators),
+        answers=len(counts),
+        standard_errors={
+            name: part.standard_error for name, part in estimates.items() if part.standard_error is not None
+        },
+        shares=label_shares(
+            question, dict(zip(counts.labels, counts.table.sum(axis=0).tolist(), strict=True))
+        ),
+        estimates=estimates,
+        **{name: part.figure for name, part in estimates.items()},  # type: ignore[arg-type]
+    )
+
+
+def label_shares(question: Question, values: Mapping[str, float]) -> dict[str, float]:
+    """The share of the answers that hold each label, from how often each value was given."""
+    totals: dict[str, float] = Counter()
+    for value, count in values.items():
+        for label in dict.fromkeys(labels_in(question, value)):
+            totals[label] += count
+    answers = sum(values.values()) or 1
+    order = {option: place for place, option in enumerate(question.options)}
+    return {
+        label: totals[label] / answers for label in sorted(totals, key=lambda label: order.get(label, -1))
+    }
+
+
+def _lengths(data: Annotations, question: Question) -> dict[str, list[int]]:
+    if question.kind != "spans":
+        return {}
+    texts = data.items.select("item", *data.fields).iter_rows()
+    return {item: [len(text) for text in fields if text is not None] for item, *fields in texts}
