@@ -78,3 +78,21 @@ def cli(capsys, caplog, monkeypatch):
         return Run(exit.value.code, out, "\n".join([*caplog.messages, err]))
 
     return cli
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    """The folder of a made-up encoder: two narrow layers, a window of 32 tokens, and a few words."""
+    import torch
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    words = "the rice wheat price rain is was very good bad farmers traders think tank hope that and * . ,"
+    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words.split()]
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2}
+    folder = tmp_path_factory.mktemp("home-of-someone") / "tiny"
+    torch.manual_seed(0)
+    BertModel(BertConfig(vocab_size=len(vocabulary), max_position_embeddings=34, **sizes)).save_pretrained(
+        folder
+    )
+    BertTokenizer(vocab={word: place for place, word in enumerate(vocabulary)}).save_pretrained(folder)
+    return folder

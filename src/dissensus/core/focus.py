@@ -25,7 +25,10 @@ class Passage(NamedTuple):
 def passages_of(items: pl.DataFrame, fields: Sequence[str]) -> list[Passage]:
     rows = zip(items[list(fields)].fill_null("").iter_rows(), items["focus"], strict=True)
     return [
-        Passage(texts, (fields.index(at["field"]), at["start"], at["end"]) if at and at["field"] in fields else None)
+        Passage(
+            texts,
+            (fields.index(at["field"]), at["start"], at["end"]) if at and at["field"] in fields else None,
+        )
         for texts, at in rows
     ]
 

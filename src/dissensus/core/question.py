@@ -32,6 +32,7 @@ class Question:
     kind: Kind = "choice"
     options: tuple[str, ...] = ()  # lowest first on a scale; the labels of a set or of spans
     prompt: str = ""
+    field: str = ""  # the field that its spans are in, where the source says so
 
     def option(self, label: str, where: str = "") -> str:
         """The option that a typed label means, whatever its letter case and outer spaces."""

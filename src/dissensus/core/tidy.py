@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
-from dissensus.core.annotations import Annotations
+from dissensus.core.annotations import Annotations, distinct
 from dissensus.core.errors import DataError, UsageError, clip, listing, note, plural
 from dissensus.core.question import (
     Question,
@@ -80,12 +81,14 @@ def spellings(counts: Mapping[str, int]) -> dict[str, str]:
 
 def tidy_labels(data: Annotations) -> Annotations:
     """Give labels one spelling, and each question the options that its answers show."""
-    said = pl.concat([data.answers.select("question", "value"), data.verdicts.select("question", "value")])
-    seen = said.drop_nulls().group_by("question", "value").len().partition_by("question", as_dict=True)
     for name, question in data.questions.items():
-        if question.kind == "text" or (name,) not in seen:
+        if question.kind == "text":
             continue
-        values = dict(seen[name,].select("value", "len").iter_rows())
+        said = _values(data, name)
+        values = dict.fromkeys(distinct(said), 1)
+        labels = {*question.options, *(label for value in values for label in labels_in(question, value))}
+        if len({fold(label) for label in labels}) < len(labels):  # only then does it matter which is usual
+            values = dict(said.drop_nulls().value_counts().iter_rows())
         counts = defaultdict(int, dict.fromkeys(question.options, 0))
         for value, count in values.items():
             for label in labels_in(question, value):
@@ -95,7 +98,14 @@ def tidy_labels(data: Annotations) -> Annotations:
             note(f'Question "{name}": read ' + listing(f'"{old}" as "{usual[old]}"' for old in changed) + ".")
             data = _relabel(data, question, values, usual.__getitem__)
         data = _with_question(data, replace(question, options=in_order(usual.values())))
-    return data
+    verdicts = data.verdicts.unique(["item", "question", "value"], keep="first", maintain_order=True)
+    if (
+        clash := verdicts.filter(pl.struct("item", "question").is_duplicated()).sort("item", "question")
+    ).height:
+        raise DataError(
+            f'Item "{clash["item"][0]}" has two verdicts, {listing(clash["value"].head(2))}. Keep one.'
+        )
+    return replace(data, verdicts=verdicts)
 
 
 def as_scale(data: Annotations, order: Sequence[str]) -> Annotations:
@@ -107,11 +117,8 @@ def as_scale(data: Annotations, order: Sequence[str]) -> Annotations:
     choices = [question for question in data.questions.values() if question.kind in ("choice", "scale")]
     for question in choices:
         ordered = replace(question, kind="scale", options=scale)
-        values = pl.concat(
-            frame.filter(question=question.name)["value"] for frame in (data.answers, data.verdicts)
-        )
         try:
-            data = _relabel(data, question, values.drop_nulls().unique().sort(), ordered.option)
+            data = _relabel(data, question, distinct(_values(data, question.name)).sort(), ordered.option)
         except DataError as error:
             misfits.append(error)
         else:
@@ -129,8 +136,8 @@ def settle_repeats(data: Annotations, repeats: str = "once") -> Annotations:
     same = ["item", "annotator", "question", "round"]
     answers, named = data.answers, pl.col("annotator").is_not_null()
     # Hashing two columns rules out repeats in a fraction of the time that finding them takes.
-    pairs = answers.select((pl.col("item").hash(1) ^ pl.col("annotator").hash(2)).n_unique()).item()
-    if repeats == "keep" or pairs == answers.height:
+    pairs = np.sort((answers["item"].hash(1) ^ answers["annotator"].hash(2)).to_numpy())
+    if repeats == "keep" or (pairs[1:] != pairs[:-1]).all():
         return data
     extra = answers.filter(named).select(pl.len() - pl.struct(*same, "revision").n_unique()).item()
     if not extra:
@@ -166,6 +173,10 @@ def relabelled(question: Question, value: str, new: Callable[[str], str]) -> str
     if question.kind == "spans":
         return encode_spans(span._replace(label=new(span.label)) for span in decode_spans(value))
     return encode_set(map(new, decode_set(value))) if question.kind == "multi" else new(value)
+
+
+def _values(data: Annotations, question: str) -> pl.Series:
+    return pl.concat(frame.filter(question=question)["value"] for frame in (data.answers, data.verdicts))
 
 
 def _relabel(

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import polars as pl
@@ -93,10 +92,12 @@ def from_grid(source: str, grid: pl.DataFrame, widths: list[int] | None = None) 
 
 
 def _header_place(rows: list[tuple[str | None, ...]]) -> int:
-    """The first row that reaches as far right as most rows do; a title stops short of that."""
+    """The first row that reaches as far right as most rows do; a title stops short of that. So does the
+    header of texts with unquoted separators, which is known by its words."""
     reach = [max(place for place, cell in enumerate(row, 1) if cell) for row in rows]
     usual = max(reach, key=lambda width: (reach.count(width), width))
-    return next(place for place, width in enumerate(reach) if width >= usual)
+    named = [any(cell and _key(cell) in ("text", "sentence", "item") for cell in row) for row in rows]
+    return next(place for place, width in enumerate(reach) if width >= usual or named[place])
 
 
 def _footer_length(frame: pl.DataFrame, numbers: pl.Series) -> int:
@@ -104,16 +105,20 @@ def _footer_length(frame: pl.DataFrame, numbers: pl.Series) -> int:
     rows, numbered = frame.tail(11).rows(), numbers.tail(11).to_list()
     for start in range(1, len(rows)):
         apart = numbered[start] - numbered[start - 1] > 1 and frame.width > 2
-        if all(_is_footer(row, apart) for row in rows[start:]):
+        if all(_is_footer(row, apart, frame) for row in rows[start:]):
             return len(rows) - start
     return 0
 
 
-def _is_footer(row: Iterable[str | None], apart: bool) -> bool:
+def _is_footer(row: tuple[str | None, ...], apart: bool, frame: pl.DataFrame) -> bool:
     first, *rest = (cell for cell in row if cell)
-    if _TOTAL.fullmatch(first):
-        return all(re.fullmatch(r"=.*|[-\d.,% ]+", cell) for cell in rest)
-    return apart and not rest
+    if not _TOTAL.fullmatch(first):
+        return apart and not rest
+    # "mean" may be a word that was labelled like the others.
+    ordinary = None not in row and all((frame.to_series(i) == row[i]).sum() > 1 for i in range(1, len(row)))
+    return all(re.fullmatch(r"=.*|[-\d.,% ]+", cell) for cell in rest) and (
+        "total" in _key(first) or not ordinary
+    )
 
 
 def _key(name: str) -> str:

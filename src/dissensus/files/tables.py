@@ -4,7 +4,7 @@ import csv
 import io
 import json
 from collections.abc import Callable, Sequence
-from itertools import islice, zip_longest
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -63,32 +63,36 @@ def _read_delimited(path: Path) -> Sheet:
         raise DataError(f"{path} is empty. A table needs a header and at least one row.")
     sample = "".join(islice(io.StringIO(text[:20_000], newline=""), 60))
     dialect = Detector().detect(sample, delimiters=[",", ";", "\t", "|"])
+    # In a table of one column, commas are text.
+    one_column = sample.splitlines()[0].strip().casefold() in ("text", "sentence")
+    separator = dialect.delimiter if dialect and dialect.delimiter and not one_column else "\x1f"
     csv.field_size_limit(MOST_BYTES)
-    # Where no separator stands out, the table has one column and its commas are text.
-    separator = (dialect and dialect.delimiter) or "\x1f"
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
-    )
-    parts: list[pl.DataFrame] = []
+    spaced = sample.count(separator + " ") == sample.count(separator)  # typed as `a, b, c`
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=True)
+    parts: list[pl.Series] = []
+    cells: list[str] = []
     widths: list[int] = []
-    rows: list[list[str]] = []
     try:
-        while True:  # in parts, since Python's strings take ten times the memory of the frame
-            rows.extend(islice(reader, 20_000))
-            if not rows:
-                break
-            widths = widths or [len(row) for row in rows]
-            _check_width(max(map(len, rows)), str(path))
-            columns = list(zip_longest(*rows)) or [(None,) * len(rows)]
-            parts.append(pl.DataFrame(pl.Series(str(i), cells, pl.String) for i, cells in enumerate(columns)))
-            rows = []
+        for row in reader:
+            cells += row
+            widths.append(len(row))
+            if len(cells) > 100_000:  # in parts, since Python's strings take four times the memory
+                parts.append(pl.Series(cells))
+                cells = []
     except csv.Error as error:
-        row = sum(part.height for part in parts) + len(rows) + 1
         raise DataError(
-            f"{path}, row {row}: a double quote is not closed, or text follows it ({error}).\n"
+            f"{path}, row {len(widths) + 1}: a double quote is not closed, or text follows it ({error}).\n"
             'Put quotes around the whole cell, and write each quote inside it twice ("").'
         ) from None
-    grid = pl.concat(parts, how="diagonal").select(pl.all().str.replace(f"^'({_FORMULA})", "$1"))
+    _check_width(max(widths), str(path))
+    if len(widths) * max(widths) > 10 * sum(widths) + 10**7:
+        raise DataError(f"{path} is no table: its rows differ in length, up to {max(widths):,} cells.")
+    flat, width = pl.concat([*parts, pl.Series(cells, dtype=pl.String)], rechunk=True), pl.Series(widths)
+    if "'" in text:
+        flat = flat.str.replace(f"^'({_FORMULA})", "$1")
+    starts = width.cum_sum() - width
+    grid = pl.DataFrame({str(i): flat.gather((starts + i).set(width <= i, None)) for i in range(max(widths))})
     return from_grid(str(path), grid, widths)
 
 
@@ -170,23 +174,18 @@ _READERS: dict[str, Callable[[Path], Sheet]] = {
 }
 
 
-def check_table_name(path: Path) -> None:
-    """Refuse a name that says no format. Long jobs call this before they start."""
+def check_table(path: Path) -> None:
+    """Refuse a name that says no format, or a file that is not ours. Long jobs call this before they start."""
     if path.suffix.lower() not in _WRITERS:
         raise UsageError(
             f"{path} does not say which format to write. End it with {listing(_WRITERS, last='or')}."
         )
-
-
-def check_table(path: Path) -> None:
-    """Refuse a name that says no format, or a file that is not ours. Long jobs call this before they start."""
-    check_table_name(path)
     check_file(path)
 
 
 def write_table(frame: pl.DataFrame, path: Path) -> None:
     """Write a frame whole or not at all, in the format that the name says."""
-    check_table_name(path)
+    check_table(path)
     with new_file(path) as draft:
         _WRITERS[path.suffix.lower()](frame, draft)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from dissensus.core.annotations import ONLY_ROUND, STATUSES
+from dissensus.core.annotations import ONLY_ROUND, STATUSES, distinct
 from dissensus.core.errors import DataError, clip, listing, note
 from dissensus.core.question import Kind, Question, Span, encode_set, encode_spans
 from dissensus.files.sheet import Sheet
@@ -24,16 +24,16 @@ _TIMES = (
 
 def read_values(answers: pl.DataFrame, sets: bool, source: str) -> tuple[list[Question], pl.DataFrame]:
     """The questions in a frame of answers, and the answers that are not empty, with sets and spans encoded."""
-    distinct = answers.select("question", "value").unique().drop_nulls()
-    names = answers["question"].unique().sort()
-    blank = distinct["value"].filter(distinct["value"].str.strip_chars() == "")
+    names = distinct(answers["question"]).sort()
+    said = {name: distinct(answers.filter(question=name)["value"]) for name in names}
+    blank = [value for values in said.values() for value in values.filter(values.str.strip_chars() == "")]
     if "revision" not in answers.columns:  # in a history of revisions, an empty one withdraws the answer
         answers = answers.drop_nulls("value")
-    if blank.len():
-        answers = answers.filter(~pl.col("value").is_in(blank.implode()).fill_null(False))
+    if blank:
+        answers = answers.filter(~pl.col("value").is_in(blank).fill_null(False))
     questions = []
     for name in names:
-        values = [value for value in distinct.filter(question=name)["value"] if value.strip()]
+        values = [value for value in said[name] if value.strip()]
         kind, encoded = _kind(values, sets, f'{source}, question "{name}"')
         if encoded:
             value = pl.when(question=name).then(pl.col("value").replace(encoded)).otherwise("value")

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from dissensus.core.annotations import FOCUS, ONLY_ROUND, Annotations
+from dissensus.core.annotations import FOCUS, ONLY_ROUND, Annotations, distinct
 from dissensus.core.errors import DataError, clip, listing, note, plural
 from dissensus.core.focus import locate
 from dissensus.core.question import Question, in_order
@@ -114,7 +114,7 @@ def _items(sheet: Sheet, columns: Columns, ids: pl.Series, used: set[str]) -> pl
     if columns.focus and columns.text:
         frame = frame.with_columns(_focus(sheet, columns.text, columns.focus))
     if frame.width == 1:
-        return frame.unique()
+        return distinct(ids).to_frame()
     kinds = frame.group_by("item").agg(pl.all().drop_nulls().n_unique())
     varying = [name for name in kinds.columns[1:] if (kinds[name] > 1).any()]
     for name in varying:

@@ -7,15 +7,24 @@ from importlib.metadata import version
 
 from dissensus.models.model import About
 
-_SOURCES = {"votes": "votes", "reviewer": "a reviewer's verdict", "gold": "a gold label", "assumed": "assumption"}
+_SOURCES = {
+    "votes": "votes",
+    "reviewer": "a reviewer's verdict",
+    "gold": "a gold label",
+    "assumed": "assumption",
+}
 
 
-def card(about: About, labels: Mapping[str, int], sources: Mapping[str, int], rule: str | None, ties: int) -> str:
+def card(
+    about: About, labels: Mapping[str, int], sources: Mapping[str, int], rule: str | None, ties: int
+) -> str:
     def table(head: str, rows: Mapping[str, object]) -> str:
         return "\n".join([head, "|---|---|", *(f"| {_text(k)} | {_text(v)} |" for k, v in rows.items())])
 
     positive = f" The positive label is {_text(about.positive)}." if about.positive else ""
-    focus = "- It reads each text at its focus. Where data marks none, it looks for the words it saw in focus.\n"
+    focus = (
+        "- It reads each text at its focus. Where data marks none, it looks for the words it saw in focus.\n"
+    )
     return f"""# A model of the question {_text(about.question.name)}
 
 Made with Dissensus {version("dissensus")}. It reads {_text(", ".join(about.fields))} and gives one label.{positive}

@@ -49,7 +49,9 @@ class Encoder(nn.Module):
     @property
     def layers(self) -> Sequence[nn.Module]:
         depth = self.net.config.num_hidden_layers
-        stacks = (part for part in self.net.modules() if isinstance(part, nn.ModuleList) and len(part) == depth)
+        stacks = (
+            part for part in self.net.modules() if isinstance(part, nn.ModuleList) and len(part) == depth
+        )
         return list(next(stacks, ()))
 
     def freeze(self, layers: int) -> None:
@@ -73,7 +75,10 @@ class Encoder(nn.Module):
                 return_offsets_mapping=True,
             )
             windows = [
-                Window(torch.tensor(ids or [0]), torch.tensor([a < end and b > start for a, b in places] or [False]))
+                Window(
+                    torch.tensor(ids or [0]),
+                    torch.tensor([a < end and b > start for a, b in places] or [False]),
+                )
                 for ids, places in zip(parts["input_ids"], parts["offset_mapping"], strict=True)
             ]
             encoded.append(Encoded(windows))
@@ -166,6 +171,10 @@ def _fetch(name: str) -> tuple[Any, Any]:
             f'The encoder "{name}" could not be loaded: {str(error).splitlines()[0]}\n'
             "Give a name on the Hugging Face hub, which needs a connection once, or a folder with safetensors weights."
         ) from None
-    if len(tokenizer) <= len(tokenizer.all_special_tokens):  # an empty one is made up where its files are missing
-        raise DataError(f'The encoder "{name}" has no tokenizer files. Save its tokenizer in the same folder.')
+    if len(tokenizer) <= len(
+        tokenizer.all_special_tokens
+    ):  # an empty one is made up where its files are missing
+        raise DataError(
+            f'The encoder "{name}" has no tokenizer files. Save its tokenizer in the same folder.'
+        )
     return tokenizer, net

@@ -5,7 +5,7 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch.nn.functional import cross_entropy
@@ -29,7 +29,11 @@ class Example(NamedTuple):
 
 
 def fit(
-    examples: Sequence[Example], question: Question, fields: Sequence[str], positive: str | None, recipe: Recipe
+    examples: Sequence[Example],
+    question: Question,
+    fields: Sequence[str],
+    positive: str | None,
+    recipe: Recipe,
 ) -> Model:
     """Fine-tune an encoder and a linear head, with AdamW and a rate that rises and then falls to zero."""
     examples = sorted(examples, key=lambda e: (e.passage.texts, e.passage.focus or (), e.label, e.assumed))
@@ -61,14 +65,19 @@ def fit(
     epochs = (sure + rng.sample(assumed, drawn) for _ in range(recipe.epochs))
     batches = [batch for rows in epochs for batch in _batches(rows, lengths, recipe.batch, rng)]
     weights = [weight for weight in encoder.parameters() if weight.requires_grad]
-    groups = [{"params": weights}, {"params": list(model.head.parameters()), "lr": max(HEAD_RATE, recipe.rate)}]
+    groups: list[dict[str, Any]] = [
+        {"params": weights},
+        {"params": list(model.head.parameters()), "lr": max(HEAD_RATE, recipe.rate)},
+    ]
     optimizer = torch.optim.AdamW(groups, lr=recipe.rate, weight_decay=0.01, fused=True)
     steps, rising = len(batches), math.ceil(WARM_UP * len(batches))
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / rising, (steps - step) / max(1, steps - rising))
     )
     for batch in track(batches, "Training"):
-        loss = cross_entropy(model([texts[row] for row in batch]), labels[batch], reduction="sum") / recipe.batch
+        loss = (
+            cross_entropy(model([texts[row] for row in batch]), labels[batch], reduction="sum") / recipe.batch
+        )
         if not loss.isfinite():
             raise DataError(f"Training broke down at a rate of {recipe.rate:g}. Give a smaller --rate.")
         loss.backward()  # type: ignore[no-untyped-call]

@@ -49,13 +49,17 @@ class Model(nn.Module):
         return logits
 
     def encode(self, passages: Sequence[Passage]) -> list[Encoded]:
-        return self.encoder.encode(passages if self.about.focus_words else [Passage(p.texts) for p in passages])
+        return self.encoder.encode(
+            passages if self.about.focus_words else [Passage(p.texts) for p in passages]
+        )
 
     def probabilities(self, passages: Sequence[Passage]) -> NDArray[np.float64]:
         """A row for each passage, with a column for each option."""
         self.eval()
         width = len(self.about.question.options)
-        return in_batches(passages, lambda some: self(self.encode(some)).cpu().double().softmax(1), width, "Predicting")
+        return in_batches(
+            passages, lambda some: self(self.encode(some)).cpu().double().softmax(1), width, "Predicting"
+        )
 
     def save(self, folder: Path) -> None:
         self.encoder.save(folder)
@@ -67,7 +71,9 @@ class Model(nn.Module):
 def open_model(folder: str | Path) -> Model:
     folder = Path(folder)
     if not (folder / ABOUT).is_file():
-        raise DataError(f"{folder} is not a model: it has no {ABOUT}. Name a folder that `dissensus train` wrote.")
+        raise DataError(
+            f"{folder} is not a model: it has no {ABOUT}. Name a folder that `dissensus train` wrote."
+        )
     try:
         stored = json.loads((folder / ABOUT).read_bytes())
         if stored["format"] > FORMAT:
@@ -81,7 +87,9 @@ def open_model(folder: str | Path) -> Model:
         model = Model(Encoder(folder), about)
         model.head.load_state_dict(load_file(folder / HEAD))
     except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
-        raise DataError(f"The model in {folder} is damaged ({error!r}). Copy it anew, or train it again.") from None
+        raise DataError(
+            f"The model in {folder} is damaged ({error!r}). Copy it anew, or train it again."
+        ) from None
     return model
 
 

@@ -31,7 +31,9 @@ class Recipe:
     def settled(self, width: int, layers: int, rows: int) -> "Recipe":
         """This recipe with every setting chosen, for an encoder's size and the rows of one epoch."""
         if self.frozen is not None and not 0 <= self.frozen <= layers:
-            raise UsageError(f"--frozen is {self.frozen}. The encoder has {layers} layers: give 0 to {layers}.")
+            raise UsageError(
+                f"--frozen is {self.frozen}. The encoder has {layers} layers: give 0 to {layers}."
+            )
         steps = math.ceil(rows / self.batch)
         return replace(
             self,

@@ -39,11 +39,19 @@ class Options(TypedDict, total=False):
 
 
 def load(
-    data: Data, *, items_only: bool = False, likely: Columns | None = None, **options: Unpack[Options]
+    data: Data,
+    *,
+    items_only: bool = False,
+    as_written: bool = False,
+    likely: Columns | None = None,
+    **options: Unpack[Options],
 ) -> Annotations:
     """Read a study (`DIR` or `DIR:ROUND`), files, frames or a known data set, and take the part asked for.
-    With `items_only`, a table's other columns are not searched for answers. The text and label
-    columns in `likely` are taken where a table has them and the user names none."""
+
+    With `items_only`, a table's other columns are not searched for answers. With `as_written`, labels keep
+    their spelling, for a codebook to judge. The text and label columns in `likely` are taken where a table
+    has them and the user names none.
+    """
     for name in options.keys() - Options.__annotations__.keys():
         raise UsageError(f'There is no option "{name}".{suggest(name, Options.__annotations__)}')
     sources = list(data) if isinstance(data, list | tuple) else [data]
@@ -54,9 +62,11 @@ def load(
         whole = ready[0]
     else:
         parts = [
-            part or _read(source, options, items_only, likely or Columns()) for part, source in zip(ready, sources, strict=True)
+            part or _read(source, options, items_only, likely or Columns())
+            for part, source in zip(ready, sources, strict=True)
         ]
-        whole = settle_repeats(tidy_labels(merge(parts)), options.get("repeats", "once"))
+        whole = merge(parts)
+        whole = settle_repeats(whole if as_written else tidy_labels(whole), options.get("repeats", "once"))
     return _part(whole, options)
 
 
@@ -95,9 +105,8 @@ def _read(source: Data, options: Options, items_only: bool, likely: Columns) -> 
         if path.suffix.lower() == ".json" and is_lewidi(content := parse_json(read_text(path), str(path))):
             return read_lewidi(content, path)
     given: dict[str, Any] = {role.name: options.get(role.name) for role in fields(Columns)}
-    columns = Columns(
-        **given | {role: names(given[role], split=False) for role in ("label", "text", "profile")}
-    )
+    given |= {role: names(given[role], split=False) for role in ("label", "text", "profile")}
+    columns = Columns(**given)
     sheet = read_table(source)
     for role in ("text", "label"):
         if not getattr(columns, role) and all(map(sheet.find, getattr(likely, role))):

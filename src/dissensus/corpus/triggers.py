@@ -1,0 +1,49 @@
+"""Triggers: words and phrases that may signal a belief."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from dissensus.core.errors import DataError, clip
+from dissensus.files.text import read_text
+
+DEFAULT_LIST = Path(__file__).with_name("triggers.txt")
+_GAP = r"(?:\s+\S+){0,4}?"
+
+
+class Triggers:
+    """Finds whole words and phrases in any letter case. In a phrase, `...` stands for up to four words."""
+
+    def __init__(self, forms: Iterable[str]) -> None:
+        # Looked up by first word, so that the cost of a sentence does not grow with the list.
+        self._starting: dict[str, list[re.Pattern[str]]] = {}
+        for form in sorted(set(forms), key=lambda form: ("..." in form, -len(form), form)):
+            if first := re.search(r"\w+", form):
+                words = form[first.start() :].replace("...", " ... ").split()
+                steps = (_GAP if word == "..." else r"\s+" + re.escape(word) for word in words[1:])
+                pattern = re.sub("['’]", "['’]", re.escape(words[0]) + "".join(steps))
+                self._starting.setdefault(first[0].casefold(), []).append(re.compile(rf"(?i){pattern}(?!\w)"))
+
+    def find(self, text: str) -> list[tuple[int, int]]:
+        """The span of each trigger. Of those that start at one word the longest is taken, gaps last."""
+        spans: list[tuple[int, int]] = []
+        for word in re.finditer(r"\w+", text):
+            for pattern in self._starting.get(word[0].casefold(), ()):
+                if found := pattern.match(text, word.start()):
+                    spans.append(found.span())
+                    break
+        return spans
+
+
+def read_triggers(path: Path = DEFAULT_LIST) -> Triggers:
+    """A list with the forms of one trigger on each line, and comments after `#`."""
+    forms = []
+    for row, line in enumerate(read_text(path).splitlines(), 1):
+        for cell in re.split(r"[,;\t]", line.partition("#")[0]):
+            form = cell.strip().strip('"“”').strip().replace("…", "...")
+            if form and not re.match(r"\w", form):
+                raise DataError(f'{path}, row {row}: the trigger "{clip(form)}" must start with a word.')
+            forms.append(form)
+    if not any(forms):
+        raise DataError(f"{path} lists no trigger. Write one on each line, with its forms joined by commas.")
+    return Triggers(forms)

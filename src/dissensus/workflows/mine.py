@@ -1,0 +1,131 @@
+"""Beliefs from documents: find triggers, classify, and rank by topic."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import polars as pl
+
+from dissensus.core.errors import DataError, UsageError, listing, note, plural
+from dissensus.core.focus import Passage
+from dissensus.core.results import Result, Table
+from dissensus.corpus.documents import read_documents
+from dissensus.corpus.triggers import DEFAULT_LIST, Triggers, read_triggers
+from dissensus.files.output import check_folder, new_folder
+from dissensus.files.tables import write_delimited
+from dissensus.models.embed import embed
+from dissensus.models.model import Model, open_model
+from dissensus.report.mined import mined_page
+from dissensus.workflows.load import Names, names
+from dissensus.workflows.predict import read_at_triggers
+from dissensus.workflows.starter import STARTER_NOTE, starter_model
+
+# The public columns. Believer, belief and polarity are not extracted, and stay empty.
+COLUMNS = ["document", "page", "sentence", "trigger", "score", "topic", "believer", "belief", "polarity"]
+
+
+@dataclass(frozen=True)
+class Mined(Result):
+    model: str
+    documents: int
+    sentences: int
+    candidates: int
+    beliefs: int
+    topics: dict[str, int]
+    skipped: list[dict[str, str]]
+    out: Path
+    frame: pl.DataFrame = field(repr=False)
+
+    def summary(self) -> str:
+        return (
+            f"Found {plural(self.beliefs, 'belief')} in {plural(self.sentences, 'sentence')} of "
+            f"{plural(self.documents, 'document')}, where {self.candidates:,} had a trigger. Model: {self.model}."
+        )
+
+    def view(self) -> list[str | Table]:
+        topics = [Table("", ["Nearest topic", "Beliefs"], list(self.topics.items()))] * (len(self.topics) > 1)
+        return [self.summary(), *topics, f"Read {self.out / 'index.html'}, or beliefs.csv beside it."]
+
+
+def mine(
+    paths: str | Path | Sequence[str | Path],
+    out: str | Path,
+    *,
+    model: str | Path | None = None,
+    topic: Names = None,
+    triggers: str | Path | None = None,
+    threshold: float = 0.5,
+) -> Mined:
+    """Find the sentences that state a belief, and write `beliefs.csv` and `index.html` to the folder `out`."""
+    if not 0 <= threshold <= 1:
+        raise UsageError(f"--threshold is {threshold}. Give a score from 0 to 1.")
+    out = Path(out)
+    check_folder(out)
+    topics = list(dict.fromkeys(filter(None, map(str.strip, names(topic, split=False)))))
+    listed = read_triggers(Path(triggers or DEFAULT_LIST))
+    net = _belief_model(model) if model else None  # a wrong name should not wait for the documents
+
+    parts, skipped, sentences = [], [], 0
+    for document in read_documents([paths] if isinstance(paths, str | Path) else paths):
+        if document.problem:
+            skipped.append({"document": document.name, "cause": document.problem})
+            continue
+        sentences += document.sentences.height
+        has_trigger = [bool(listed.find(sentence)) for sentence in document.sentences["sentence"]]
+        parts.append(document.sentences.filter(pl.Series(has_trigger, dtype=pl.Boolean)))
+    candidates = pl.concat(parts)
+    if net is None:
+        net = _belief_model(starter_model())
+        note(STARTER_NOTE)
+    beliefs = _ranked(_classified(candidates, net, listed).filter(pl.col("score") >= threshold), topics)
+
+    name = Path(model).resolve().name if model else "the starter model"
+    counts = {topic: beliefs.filter(topic=topic).height for topic in topics}
+    table = beliefs.select(
+        *(pl.col(c) if c in beliefs else pl.lit(None, pl.String).alias(c) for c in COLUMNS),
+        "similarity",
+        "paragraph",
+    )
+    result = Mined(
+        name, len(parts), sentences, candidates.height, beliefs.height, counts, skipped, out, table
+    )
+    with new_folder(out) as draft:
+        write_delimited(table, draft / "beliefs.csv")
+        lead = [result.summary(), *([] if model else [STARTER_NOTE])]
+        (draft / "index.html").write_text(mined_page(beliefs, topics, lead, skipped), encoding="utf-8")
+    return result
+
+
+def _belief_model(folder: str | Path) -> Model:
+    model = open_model(folder)
+    if model.about.positive is None or len(model.about.fields) != 1:
+        raise DataError(
+            f"Mining needs a model that reads one text and chooses between two labels. The one in {folder} reads "
+            f"{listing(model.about.fields)}, and chooses among {listing(model.about.question.options)}."
+        )
+    return model
+
+
+def _classified(candidates: pl.DataFrame, model: Model, triggers: Triggers) -> pl.DataFrame:
+    readings, chances = read_at_triggers(
+        model, [Passage((text,)) for text in candidates["sentence"]], triggers
+    )
+    return candidates.with_columns(
+        trigger=pl.Series([reading.focus_text for reading in readings], dtype=pl.String),
+        start=pl.Series([reading.focus and reading.focus[1] for reading in readings], dtype=pl.Int64),
+        score=chances[:, model.about.question.options.index(str(model.about.positive))].round(4),
+    )
+
+
+def _ranked(beliefs: pl.DataFrame, topics: list[str]) -> pl.DataFrame:
+    """Each belief under the topic that it is most like, the most similar first. With no topic, the surest first."""
+    if not topics:
+        beliefs = beliefs.with_columns(topic=pl.lit(None, pl.String), similarity=pl.lit(None, pl.Float64))
+        return beliefs.sort("score", descending=True, maintain_order=True)
+    vectors = embed([*topics, *beliefs["sentence"]])
+    similarity = vectors[len(topics) :] @ vectors[: len(topics)].T
+    nearest = pl.Series(similarity.argmax(1))
+    beliefs = beliefs.with_columns(
+        topic=pl.Series(topics).gather(nearest), similarity=similarity.max(1).round(4)
+    )
+    return beliefs.sort(pl.lit(nearest), "similarity", descending=[False, True], maintain_order=True)

@@ -1,0 +1,27 @@
+"""The small belief model that is trained once from the bundled starter set."""
+
+import hashlib
+from pathlib import Path
+
+from dissensus.core.errors import note
+from dissensus.files.output import cache_folder
+from dissensus.models.model import ABOUT
+from dissensus.models.recipe import SMALL_ENCODER
+from dissensus.workflows.train import train
+
+STARTER_SET = Path(__file__).parents[1] / "data" / "starter.jsonl"
+EPOCHS = 3
+STARTER_NOTE = (
+    "The starter model ran. It is small, and learned from model-written sentences. For a better one, run "
+    "`dissensus train beliefs --out model` (about 15 minutes), and give --model model."
+)
+
+
+def starter_model() -> Path:
+    """The cached model's folder, whose name changes with the set and the recipe."""
+    version = hashlib.sha256(STARTER_SET.read_bytes() + f"{SMALL_ENCODER} {EPOCHS}".encode()).hexdigest()[:12]
+    folder = cache_folder() / f"starter-{version}"
+    if not (folder / ABOUT).is_file():
+        note("Training the starter model. This happens once, and takes a minute or two.")
+        train(STARTER_SET, folder, encoder=SMALL_ENCODER, epochs=EPOCHS)
+    return folder

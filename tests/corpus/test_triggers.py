@@ -1,0 +1,32 @@
+import pytest
+
+from dissensus import DataError
+from dissensus.corpus.triggers import read_triggers
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("Farmers BELIEVED it, and hope so.", ["BELIEVED", "hope"]),
+        ("An unbelievable thinker.", []),
+        ("Rice is seen as a crop for the rich.", ["seen as"]),
+        ("They see the new dam as a threat as well.", ["see the new dam as"]),
+        ("We see the six new dams upstream as built.", []),
+    ],
+)
+def test_the_default_list_finds_whole_words_inflections_and_phrases(text, found):
+    assert [text[start:end] for start, end in read_triggers().find(text)] == found
+
+
+def test_a_list_as_a_user_types_it(write):
+    triggers = read_triggers(
+        write("t.txt", '# mine\r\n "Swear by"; swears  by \r\n\r\ncan’t stand,,\r\nswear\r\n', "utf-16")
+    )
+    text = "They swear by it, swear, and can't stand C++."
+    assert [text[start:end] for start, end in triggers.find(text)] == ["swear by", "swear", "can't stand"]
+
+
+@pytest.mark.parametrize(("text", "cause"), [("# nothing\n", "lists no trigger"), ("hope\n(.*)\n", "row 2")])
+def test_a_bad_list_is_refused(write, text, cause):
+    with pytest.raises(DataError, match=cause):
+        read_triggers(write("t.txt", text))
