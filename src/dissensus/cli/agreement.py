@@ -34,3 +34,21 @@ def agree(
     from dissensus.workflows.agree import agree
 
     return agree(data, level=level, by=by, detail=detail, **options)
+
+
+@command(app)
+def compare(
+    data: Annotated[
+        list[str],
+        typer.Argument(help="Two or more files or rounds (DIR:ROUND), oldest first, or a whole study."),
+    ],
+    level: Level = None,
+    rename: Annotated[
+        list[str] | None, typer.Option(help="OLD=NEW for a question or option that was renamed. Can repeat.")
+    ] = None,
+    **options: Any,
+) -> Result:
+    """Show how agreement changed from one round or file to the next."""
+    from dissensus.workflows.compare import compare
+
+    return compare(*data, level=level, rename=rename, **options)

@@ -157,5 +157,7 @@ def label_shares(question: Question, values: Mapping[str, float]) -> dict[str, f
 def _lengths(data: Annotations, question: Question) -> dict[str, list[int]]:
     if question.kind != "spans":
         return {}
-    texts = data.items.select("item", *data.fields).iter_rows()
+    texts = data.items.select(
+        "item", *([question.field] if question.field in data.fields else data.fields)
+    ).iter_rows()
     return {item: [len(text) for text in fields if text is not None] for item, *fields in texts}

@@ -6,15 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from numpy.polynomial import Polynomial
 from scipy import sparse
 
 from dissensus.core.results import Figure
-from dissensus.stats.counts import ANONYMOUS, Counts, Floats, Mask
+from dissensus.stats.counts import ANONYMOUS, Counts, Floats
 from dissensus.stats.distances import Distance, row_sums
-from dissensus.stats.intervals import NO_PAIRS, Estimate, Z, farthest, share
+from dissensus.stats.intervals import NO_PAIRS, Estimate, share
+from dissensus.stats.score_interval import Chance, ratio_interval
 
-GU, LAM = 0.9, 0.6
 ONE_LABEL = "the items with two answers show only one label"
 
 
@@ -116,16 +115,7 @@ def cohen_kappa(seen: Observed, counts: Counts) -> Estimate:
     apart, others = weight * own[counts.annotator, counts.label], weight * others[counts.annotator]
     expected = apart.sum() / others.sum()
     pulls = 2 * np.bincount(counts.item, apart - expected * others, len(seen.items)) / others.sum()
-    return _corrected(seen, seen.paired, _Chance(expected, pulls, seen.paired, shares, scores))
-
-
-@dataclass(frozen=True)
-class _Chance:
-    disagreement: float
-    pulls: Floats  # on it, by each item
-    weights: Floats  # of the items in it
-    shares: Floats  # of the labels
-    scores: Floats  # what an answer with each label adds to it
+    return _corrected(seen, seen.paired, Chance(expected, pulls, seen.paired, shares, scores))
 
 
 def _against_scores(
@@ -134,83 +124,19 @@ def _against_scores(
     """Where disagreement by chance is the mean of a score for each label, over items weighted by `chance`."""
     expected = float(shares @ scores)
     pulls = 2 * chance / chance.sum() * (seen.means(scores) - expected)
-    return _corrected(seen, weights, _Chance(expected, pulls, chance, shares, scores))
+    return _corrected(seen, weights, Chance(expected, pulls, chance, shares, scores))
 
 
-def _corrected(seen: Observed, weights: Floats, chance: _Chance) -> Estimate:
+def _corrected(seen: Observed, weights: Floats, chance: Chance) -> Estimate:
     weights = weights / weights.sum()
     ratio = float(weights @ seen.disagreement / chance.disagreement)
-    above = weights * (seen.disagreement / chance.disagreement - ratio)
-    below = chance.pulls / chance.disagreement
-    pulls = ratio * below - above
-    least, most = _ratio_interval(
-        ratio, above, below, 1 / float(weights @ weights), _spreads(seen, weights, chance)
-    )
-    # Gwet's standard error, which for two answers on every item is that of the contingency table.
-    n, terms = (
-        np.count_nonzero(chance.weights),
-        pulls + (1 - ratio) * (weights - chance.weights / chance.weights.sum()),
-    )
-    square = np.isin(seen.answers, (0, 2)).all()
+    observed = weights * (seen.disagreement / chance.disagreement - ratio)
+    least, most = ratio_interval(ratio, observed, weights, seen.answers, seen.distance, chance)
+    pulls = ratio * chance.pulls / chance.disagreement - observed
+    # Gwet's standard error. With two answers on every item it is that of the contingency table.
+    terms = pulls + (1 - ratio) * (weights - chance.weights / chance.weights.sum())
+    n, square = np.count_nonzero(chance.weights), (seen.answers[chance.weights > 0] == 2).all()
     error = math.sqrt(terms @ terms * (1 if square else n / (n - 1))) if n > 1 else None
     return Estimate(
         Figure(1 - ratio, 1 - most, 1 - least), seen.items, pulls, int(np.count_nonzero(weights)), error
     )
-
-
-@dataclass(frozen=True)
-class _Spreads:
-    """Mean squares of an item's `disagreement - ratio x its part in chance`, for two kinds of item that have
-    the sample's label shares: those answered with one voice, and those answered at random."""
-
-    unanimous: Polynomial
-    random: Polynomial
-    random_ratio: float
-
-
-def _spreads(seen: Observed, weights: Floats, chance: _Chance) -> _Spreads:
-    shares = chance.shares
-    if np.count_nonzero(shares) == 1:  # the limit as the other labels grow rare
-        shares = (shares + 1e-9) / (shares + 1e-9).sum()
-    apart = seen.distance.from_all(shares)
-    mean, unit = shares @ apart, shares @ chance.scores
-    own, score = (apart - mean) / unit, (chance.scores - unit) / unit
-    # What a pair of labels adds beyond its two members. Of very many labels, a spaced choice will do.
-    some = np.flatnonzero(shares)[:: np.count_nonzero(shares) // 500 + 1]
-    left = (seen.distance.between(some[:, None], some) - apart[some, None] - apart[some] + mean) / unit
-    joint = shares[some] @ left**2 @ shares[some] / shares[some].sum() ** 2
-    r = np.maximum(seen.answers, 2)
-    members = Polynomial([shares @ own**2, -2 * shares @ (own * score), shares @ score**2])
-    random = (
-        Polynomial([mean / unit, -1]) ** 2
-        + weights @ (4 / r) * members
-        + weights @ (2 / (r * (r - 1))) * joint
-    )
-    return _Spreads(Polynomial([0, 0, 1 + 4 * shares @ score**2]), random, mean / unit)
-
-
-def _ratio_interval(
-    ratio: float, above: Floats, below: Floats, size: float, spreads: _Spreads
-) -> tuple[float, float]:
-    """A score interval for observed / chance disagreement. The variance at a candidate is that of the sample
-    with as many unanimous or random items mixed in as would make the candidate true."""
-    sample = (
-        size * Polynomial([above @ above, -2 * above @ below, below @ below]) + Polynomial([ratio, -1]) ** 2
-    )
-
-    def fits_under(x: Floats) -> Mask:
-        mix = GU * (1 - x / max(ratio, 1e-12))
-        return np.asarray(
-            size * (x - ratio) ** 2 <= Z**2 * ((1 - mix) * sample(x) + mix * spreads.unanimous(x))
-        )
-
-    def fits_over(x: Floats) -> Mask:
-        mix = np.minimum((x - ratio) / max(spreads.random_ratio - ratio, 1e-12), 1)
-        added = mix * (spreads.random(x) - sample(x))
-        traded = (x - ratio) / spreads.random_ratio * (spreads.random(x) - spreads.unanimous(x))
-        return np.asarray(
-            size * (x - ratio) ** 2
-            <= Z**2 * (sample(x) + np.maximum(traded, LAM * added + (1 - LAM) * traded))
-        )
-
-    return farthest(fits_under, ratio, 0), farthest(fits_over, ratio, max(2, ratio))

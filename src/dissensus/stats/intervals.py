@@ -5,14 +5,14 @@ true. The variance of the sample alone is far too small when the sample happens 
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
 
 from dissensus.core.results import Figure
-from dissensus.stats.counts import Floats, Mask
+from dissensus.stats.counts import Floats
 
 Z = 1.959963984540054
 NO_PAIRS = "no item has two answers"
@@ -77,15 +77,6 @@ def _bounded(value: float, items: pl.Series, pulls: Floats, size: int) -> Estima
     # One more case, of the greatest variance, keeps a handful of like items from passing for a crowd.
     effect = (size * variance / (value * (1 - value)) if variance > 1e-24 else 1) * size + 1
     return Estimate(wilson(value, size * (size + 1) / effect), items, pulls, size)
-
-
-def farthest(fits: Callable[[Floats], Mask], start: float, limit: float) -> float:
-    """The candidate that fits and lies farthest from `start` on the way to `limit`."""
-    for _ in range(5):
-        grid = np.linspace(start, limit, 257)
-        last = np.flatnonzero(fits(grid)).max(initial=0)
-        start, limit = float(grid[last]), float(grid[min(last + 1, 256)])
-    return start
 
 
 def change(before: Estimate, after: Estimate) -> Change:
