@@ -86,6 +86,7 @@ def test_with_no_time_the_most_frequent_repeat_counts_then_the_first_in_order(ro
         ("31/01/2024 10:00", "01/02/2024 09:00"),
         ("1/31/2024 11:00 AM", "1/31/2024 1:00 PM"),
         ("9", "10"),
+        ("45365.42", "45365.5"),
     ],
 )
 def test_with_a_time_the_later_repeat_counts(write, early, late):
@@ -94,6 +95,13 @@ def test_with_a_time_the_later_repeat_counts(write, early, late):
         assert said(load(write("t.csv", "\n".join(["item,annotator,label,time", *order])))) == [
             ("1", "A", "z")
         ]
+
+
+def test_a_time_that_cannot_be_read_matters_only_where_it_must_order_answers(write):
+    table = "item,annotator,label,time,seconds\n1,A,yes,at noon,n/a\n1,B,no,at dusk,2\n2,A,no,at dawn,3\n"
+    assert said(load(write("t.csv", table))) == EXPECTED
+    with pytest.raises(DataError, match="no time that can be read"):
+        load(write("t.csv", table + "2,A,yes,at noon,4\n"))
 
 
 def test_rounds_are_never_blended_and_only_chosen_or_forced_answers_count(write):

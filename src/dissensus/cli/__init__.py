@@ -1,5 +1,6 @@
 """The command line: parse, call the library, render."""
 
+import io
 import signal
 import sys
 
@@ -20,6 +21,8 @@ for commands in (demo, study, agreement, diagnosis, models, corpus, mine):
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `kill` too clears away drafts
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal that lacks a letter must not stop us
     try:
         app(prog_name="dissensus")
     except DissensusError as error:

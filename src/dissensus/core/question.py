@@ -6,6 +6,7 @@ fixed order, so that equal values are equal text.
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
@@ -49,12 +50,12 @@ class Question:
 
 def fold(label: str) -> str:
     """What stays the same when a label is retyped or saved by a spreadsheet: `Yes ` and `yes`, `1.0` and `1`."""
-    return re.sub(r"^(-?\d+)[.,]0$", r"\1", label.strip().casefold())
+    return re.sub(r"^(-?\d+)[.,]0$", r"\1", " ".join(unicodedata.normalize("NFC", label).casefold().split()))
 
 
 def number(label: str) -> float | None:
     """The number that a label spells, with a decimal point or comma."""
-    label = label.strip().replace("−", "-")
+    label = unicodedata.normalize("NFKC", label).strip().replace("−", "-")
     return float(label.replace(",", ".")) if _NUMBER.fullmatch(label) else None
 
 

@@ -61,13 +61,14 @@ def _read_delimited(path: Path) -> Sheet:
     text = read_text(path)
     if not text.strip():
         raise DataError(f"{path} is empty. A table needs a header and at least one row.")
-    sample = "".join(islice(io.StringIO(text[:20_000], newline=""), 60))
+    sample = "".join(islice(io.StringIO(text[:20_000].replace("\0", " "), newline=""), 60))
     dialect = Detector().detect(sample, delimiters=[",", ";", "\t", "|"])
     # In a table of one column, commas are text.
     one_column = sample.splitlines()[0].strip().casefold() in ("text", "sentence")
     separator = dialect.delimiter if dialect and dialect.delimiter and not one_column else "\x1f"
     csv.field_size_limit(MOST_BYTES)
-    spaced = sample.count(separator + " ") == sample.count(separator)  # typed as `a, b, c`
+    first = next((line for line in sample.splitlines() if separator in line), "")
+    spaced = first.count(separator + " ") == first.count(separator) > 0  # typed as `a, b, c`
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=True)
     parts: list[pl.Series] = []
@@ -114,8 +115,8 @@ def _read_excel(path: Path) -> Sheet:
 
 
 def _read_json_lines(path: Path) -> Sheet:
-    lines = {row: line for row, line in enumerate(read_text(path).split("\n"), 1) if line.strip()}
-    records = [parse_json(line, f"{path}, row {row}") for row, line in lines.items()]
+    lines = {row: line for row, line in enumerate(io.StringIO(read_text(path), newline=None), 1) if line.strip()}
+    records = [parse_json(line.strip(), f"{path}, row {row}") for row, line in lines.items()]
     return from_records(records, str(path), list(lines))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from dissensus.core.annotations import ONLY_ROUND, STATUSES, distinct
-from dissensus.core.errors import DataError, clip, listing, note
+from dissensus.core.errors import DataError, clip, listing, note, plural
 from dissensus.core.question import Kind, Question, Span, encode_set, encode_spans
 from dissensus.files.sheet import Sheet
 from dissensus.files.text import parse_json
@@ -70,8 +70,9 @@ def _span(part: Any, where: str) -> Span:
     )
 
 
-def read_details(sheet: Sheet, details: Mapping[str, str]) -> Iterator[pl.Series]:
-    """The columns that say more about each answer, typed and under their role's name."""
+def read_details(sheet: Sheet, details: Mapping[str, str], who: pl.DataFrame) -> Iterator[pl.Series]:
+    """The columns that say more about each answer, typed and under their role's name.
+    `who` has each row's item and annotator."""
     for role, name in details.items():
         cells = sheet.frame[name] if role == "reason" else sheet.frame[name].str.strip_chars()
         if role == "status":
@@ -87,9 +88,9 @@ def read_details(sheet: Sheet, details: Mapping[str, str]) -> Iterator[pl.Series
             sheet.refuse(pl.lit(cells).is_null(), "the revision is not a whole number.")
         elif role == "seconds":
             cells = cells.str.replace(",", ".").cast(pl.Float64, strict=False)
-            sheet.refuse(
-                pl.lit(cells).is_null() & pl.col(name).is_not_null(), "the seconds are not a number."
-            )
+            cells = cells.fill_nan(None)
+            if unread := sheet.frame[name].count() - cells.count():
+                note(f'{sheet.source}: passed over {plural(unread, "cell")} with no number in column "{name}".')
         elif role == "round":
             if cells.count():
                 sheet.refuse(pl.col(name).is_null(), "the round is empty. Give every row its round.")
@@ -97,7 +98,14 @@ def read_details(sheet: Sheet, details: Mapping[str, str]) -> Iterator[pl.Series
         elif role == "rechecked":
             cells = cells.str.to_lowercase().is_in(["true", "yes", "1"]).fill_null(False)
         elif role == "time":
-            cells = _times(sheet, cells)
+            try:
+                cells = _times(sheet, cells)
+            except DataError as error:
+                same = {role: sheet.frame[details[role]] for role in details.keys() & {"question", "round", "revision"}}
+                if who.with_columns(**same).is_duplicated().any():
+                    raise
+                note(f"{error} Nobody answered twice, so the column was passed over.")
+                continue
         yield cells.alias(role)
 
 
@@ -115,6 +123,8 @@ def _times(sheet: Sheet, cells: pl.Series) -> pl.Series:
 
     numbers = cells.str.replace(",", ".").cast(pl.Float64, strict=False)
     if numbers.count() == cells.count() and numbers.is_finite().all():
+        if numbers.is_between(30_000, 80_000).all():  # a spreadsheet's days since 1899
+            numbers = ((numbers - 25_569) * 86_400).round()
         while (numbers.abs() > 1e11).any():  # milliseconds or finer
             numbers /= 1000
         return (numbers * 1e6).cast(pl.Int64).cast(pl.Datetime("us", "UTC"))

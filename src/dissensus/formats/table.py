@@ -30,9 +30,10 @@ def read_answers(sheet: Sheet, given: Columns, sets: bool = False) -> Annotation
         raise unclear(sheet, "item" if columns.label else "text")
     details = find_details(sheet, columns) if columns.label else {}
     ids = _ids(sheet, columns)
-    rows = pl.DataFrame([ids, *read_details(sheet, details)])
+    rows = ids.to_frame()
     if columns.annotator:
         rows = rows.with_columns(annotator=_names(sheet, columns.annotator))
+    rows = rows.hstack(list(read_details(sheet, details, rows)))
     if wide:
         parts = [
             rows.with_columns(annotator=pl.lit(n), question=pl.lit("label"), value=sheet.frame[n])

@@ -49,7 +49,7 @@ def load(
     """Read a study (`DIR` or `DIR:ROUND`), files, frames or a known data set, and take the part asked for.
 
     With `items_only`, a table's other columns are not searched for answers. With `as_written`, labels keep
-    their spelling, for a codebook to judge. The text and label columns in `likely` are taken where a table
+    their spelling, for a codebook to judge. The text, label and focus columns in `likely` are taken where a table
     has them and the user names none.
     """
     for name in options.keys() - Options.__annotations__.keys():
@@ -108,8 +108,8 @@ def _read(source: Data, options: Options, items_only: bool, likely: Columns) -> 
     given |= {role: names(given[role], split=False) for role in ("label", "text", "profile")}
     columns = Columns(**given)
     sheet = read_table(source)
-    for role in ("text", "label"):
-        if not getattr(columns, role) and all(map(sheet.find, getattr(likely, role))):
+    for role in ("text", "label", "focus"):
+        if not getattr(columns, role) and all(map(sheet.find, names(getattr(likely, role), split=False))):
             columns = replace(columns, **{role: getattr(likely, role)})
     return (
         read_items(sheet, columns) if items_only else read_answers(sheet, columns, options.get("sets", False))
