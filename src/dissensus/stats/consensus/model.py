@@ -1,0 +1,76 @@
+"""What the models of annotators share: the answers as a sparse matrix, and the loop that fits them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+from scipy import sparse
+
+from dissensus.stats.counts import Counts, Floats
+
+MOST_STEPS = 100
+TOLERANCE = 1e-5  # the mean change in an item's probabilities at which a fit has settled
+
+
+@dataclass(frozen=True)
+class Crowd:
+    """One question's answers, over the labels in use. Anonymous votes count as those of one annotator."""
+
+    said: sparse.csr_array  # items x (annotator, label), with one entry for each answer
+    shares: Floats  # items x labels
+    people: int
+
+    @property
+    def labels(self) -> int:
+        return int(self.shares.shape[1])
+
+    def tally(self, beliefs: Floats) -> Floats:
+        """Annotators x labels given x classes: answers, each weighted by the belief in its item's class."""
+        return np.asarray(self.said.T @ beliefs).reshape(self.people, self.labels, -1)
+
+    def evidence(self, weights: Floats) -> Floats:
+        """Items x classes: the sum of each answer's weights, which are shaped like a tally."""
+        return np.asarray(self.said @ weights.reshape(self.people * self.labels, -1))
+
+
+@dataclass(frozen=True)
+class Fit:
+    beliefs: Floats  # items x labels
+    held_out: Floats  # the probability of each answer, had it been left out
+
+
+def crowd_of(counts: Counts) -> Crowd:
+    used = np.bincount(counts.label) > 0
+    people, labels = len(counts.annotators) + 1, int(used.sum())
+    label = (np.cumsum(used, dtype=np.int32) - 1)[counts.label]
+    starts = np.concatenate([[0], np.cumsum(counts.sizes)]).astype(np.int32)
+    ones, items = np.ones(len(counts)), len(counts.items)
+    said = sparse.csr_array((ones, (counts.annotator + 1) * labels + label, starts), (items, people * labels))
+    shares = sparse.csr_array((ones, label, starts), (items, labels)).toarray()
+    shares /= counts.sizes[:, None]
+    return Crowd(said, shares, people)
+
+
+def settle(step: Callable[[Floats], Floats], beliefs: Floats) -> Floats:
+    """Repeat a step of expectation maximisation until the beliefs stop moving."""
+    for _ in range(MOST_STEPS):
+        before, beliefs = beliefs, step(beliefs)
+        moved = beliefs - before
+        if np.abs(moved, out=moved).sum() < TOLERANCE * len(beliefs):
+            break
+    return beliefs
+
+
+def normalised(logs: Floats) -> Floats:
+    """Rows of logarithms as probabilities, in place. NumPy is slow along short rows, so this goes by column."""
+    for first in range(0, len(logs), 4096):  # a block stays in the processor's cache
+        block = logs[first : first + 4096]
+        block -= reduce(np.maximum, block.T)[:, None]
+        np.exp(block, out=block)
+        block /= (block @ np.ones(block.shape[1]))[:, None]
+    return logs
+
+
+def totals(beliefs: Floats) -> Floats:
+    return np.asarray(np.ones(len(beliefs)) @ beliefs)

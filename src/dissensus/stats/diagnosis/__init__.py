@@ -1,0 +1,1 @@
+"""Why people disagree. docs/diagnosis.md has the methods and their sources."""
