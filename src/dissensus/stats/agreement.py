@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -54,10 +55,8 @@ class QuestionAgreement:
     without_forced: "QuestionAgreement | None" = None
 
 
-@dataclass(frozen=True)
-class Overall:
-    """Figures over all questions."""
-
+class Overall(NamedTuple):
+    questions: dict[str, QuestionAgreement]
     row: Estimate
     average_pairwise: Estimate
     average_unanimous: Estimate
@@ -83,12 +82,11 @@ def levels_for(data: Annotations, asked: str | None = None) -> dict[str, str]:
     return levels
 
 
-def agreement(
-    data: Annotations, levels: Mapping[str, str], *, detail: bool = False
-) -> tuple[dict[str, QuestionAgreement], Overall]:
-    found, split = {}, []
+def agreement(data: Annotations, levels: Mapping[str, str], *, detail: bool = False) -> Overall:
+    found, split, questions = {}, [], data.questions
+    forced = set(data.counted["question"].filter(data.counted["status"] == "forced").unique())
     for name, level in levels.items():
-        question = data.questions[name]
+        question = questions[name]
         counts = counts_of(data, question)
         lengths = _lengths(data, question)
         figures = _figures(counts, question, level, lengths)
@@ -98,7 +96,7 @@ def agreement(
             )
         if cuts := tiers(counts, question):
             figures = replace(figures, tiers=[_figures(cut, question, level, lengths) for cut in cuts])
-        if not data.counted.select("question", "status").filter(status="forced", question=name).is_empty():
+        if name in forced:
             options = counts.labels if question.kind in ("choice", "scale") else ()
             chosen = code(data.counted.filter(question=name, status="chosen"), options)
             figures = replace(figures, without_forced=_figures(chosen, question, level, lengths))
@@ -109,8 +107,8 @@ def agreement(
             )
         )
     pairwise, unanimous = ([q.estimates[name] for q in found.values()] for name in ("pairwise", "unanimous"))
-    return found, Overall(
-        unanimous[0] if len(found) == 1 else _row(split), mean_share(pairwise), mean_share(unanimous)
+    return Overall(
+        found, unanimous[0] if len(found) == 1 else _row(split), mean_share(pairwise), mean_share(unanimous)
     )
 
 

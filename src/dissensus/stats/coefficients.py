@@ -3,6 +3,7 @@ in their idea of chance. docs/agreement.md has the formulas and their sources.""
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -27,19 +28,25 @@ class Observed:
     answers: Floats
     disagreement: Floats  # the mean distance between two of the item's answers
 
-    @property
+    @cached_property
     def paired(self) -> Floats:
         return (self.answers > 1) * 1.0
 
+    @cached_property
+    def units(self) -> Floats:
+        """Each item's row sum: its answers or, for spans, its answers times its characters."""
+        return np.maximum(row_sums(self.table, self.table.data), 1)
+
     def shares(self, weights: Floats) -> Floats:
         """Each label's share of the answers, with each item's answers together given its weight."""
-        totals = (weights / np.maximum(self.table.sum(axis=1), 1)) @ self.table
+        totals = (weights / self.units) @ self.table
         return np.asarray(totals / totals.sum())
 
     def means(self, scores: Floats) -> Floats:
         """Each item's mean score, given a score for each label."""
-        return np.asarray(self.table @ scores / np.maximum(self.table.sum(axis=1), 1))
+        return np.asarray(self.table @ scores / self.units)
 
+    @cached_property
     def obstacle(self) -> str | None:
         """Why chance cannot be corrected for, if it cannot."""
         if not self.paired.any():
@@ -66,9 +73,9 @@ def unanimous(seen: Observed) -> Estimate:
 
 def alpha(seen: Observed) -> Estimate:
     """Krippendorff's alpha: chance is two answers drawn without replacement from all pairable ones."""
-    if reason := seen.obstacle():
+    if reason := seen.obstacle:
         return Estimate.undefined(reason)
-    weights = seen.table.sum(axis=1) * seen.paired
+    weights = seen.units * seen.paired
     shares = seen.shares(weights)
     scores = seen.distance.from_all(shares) * weights.sum() / (weights.sum() - 1)
     return _against_scores(seen, weights, weights, shares, scores)
@@ -77,7 +84,7 @@ def alpha(seen: Observed) -> Estimate:
 def fleiss_kappa(seen: Observed, *, singles: bool = True) -> Estimate:
     """Fleiss' kappa in Gwet's general form, where single answers count towards chance. Without them, and
     with two annotators, it is Scott's pi."""
-    if reason := seen.obstacle():
+    if reason := seen.obstacle:
         return Estimate.undefined(reason)
     weights = (seen.answers > 0) * 1.0 if singles else seen.paired
     shares = seen.shares(weights)
@@ -98,23 +105,31 @@ def gwet_ac(seen: Observed) -> Estimate:
 def cohen_kappa(seen: Observed, counts: Counts) -> Estimate:
     """Cohen's kappa and, with more annotators, Conger's: chance is two answers by different people, so
     that each keeps their own leaning."""
-    if reason := seen.obstacle():
+    if reason := seen.obstacle:
         return Estimate.undefined(reason)
-    weight = (seen.paired / np.maximum(seen.answers, 1) / seen.paired.sum())[counts.item]
-    if not weight.all():
-        counts, weight = counts.only(weight > 0), weight[weight > 0]
-    if (counts.annotator == ANONYMOUS).any() or not np.ptp(counts.annotator):
+    if not seen.paired.all():
+        counts = counts.only((seen.answers > 1)[counts.item])
+    if counts.annotator.min() in (ANONYMOUS, counts.annotator.max()):
         return Estimate.undefined("it needs to know which of two or more annotators gave each answer")
-    own = sparse.csr_array(
-        (weight, (counts.annotator, counts.label)), (len(counts.annotators), len(counts.labels))
+    weights = seen.paired / seen.units / seen.paired.sum()  # of each of an item's answers
+    # A cell is an annotator and a label. Where cells are many, only those in use are kept.
+    people, q = len(counts.annotators), len(counts.labels)
+    cell = counts.annotator * np.int64(q) + counts.label
+    cells, cell = (
+        (np.arange(people * q), cell) if people * q <= len(cell) else np.unique(cell, return_inverse=True)
     )
-    shares, others = own.sum(axis=0), 1 - own.sum(axis=1)
+    who, label = np.divmod(cells, q)
+    own = sparse.csr_array(
+        (np.bincount(cell, weights.take(counts.item), len(cells)), (who, label)), (people, q)
+    )
+    shares = own.sum(axis=0)
     scores = seen.distance.from_all(shares)
-    # For each annotator and label: the distance to everyone else's answers.
-    own.data = scores[own.indices] - seen.distance.apart(own)
-    apart, others = weight * own[counts.annotator, counts.label], weight * others[counts.annotator]
-    expected = apart.sum() / others.sum()
-    pulls = 2 * np.bincount(counts.item, apart - expected * others, len(seen.items)) / others.sum()
+    apart, others = scores[label] - seen.distance.apart(own), 1 - own.sum(axis=1)[who]
+    pairs = own.data @ others
+    expected = own.data @ apart / pairs
+    pulls = (
+        2 * weights * np.bincount(counts.item, (apart - expected * others).take(cell), len(weights)) / pairs
+    )
     return _corrected(seen, seen.paired, Chance(expected, pulls, seen.paired, shares, scores))
 
 

@@ -57,10 +57,10 @@ class Step:
 
 
 def side(name: str, data: Annotations) -> Side:
-    questions, overall = agreement(data, levels_for(data))
+    overall = agreement(data, levels_for(data))
     shares = (overall.average_pairwise, overall.average_unanimous, overall.row)
     return Side(
-        name, data.counted["item"].n_unique(), len(questions), *(part.figure.value for part in shares)
+        name, data.counted["item"].n_unique(), len(overall.questions), *(part.figure.value for part in shares)
     )
 
 
@@ -125,13 +125,14 @@ def step(
     for a, b in matched.items():
         if old_levels[a] != new_levels[b]:
             old_levels[a] = new_levels[b] = "nominal"
-    (old, old_all), (new, new_all) = agreement(before, old_levels), agreement(after, new_levels)
+    old_all, new_all = agreement(before, old_levels), agreement(after, new_levels)
+    old, new = old_all.questions, new_all.questions
     old_row, new_row = old_all.row, new_all.row
     if not matched:
         old_row = new_row = Estimate.undefined("no question has a match")
     elif len(matched) < max(len(old), len(new)):
-        old_row = agreement(before, {name: old_levels[name] for name in matched})[1].row
-        new_row = agreement(after, {name: new_levels[name] for name in matched.values()})[1].row
+        old_row = agreement(before, {name: old_levels[name] for name in matched}).row
+        new_row = agreement(after, {name: new_levels[name] for name in matched.values()}).row
     return Step(
         *names,
         paired=paired,

@@ -10,7 +10,8 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy import sparse
 
-from dissensus.core.annotations import Annotations
+from dissensus.core.annotations import Annotations, distinct
+from dissensus.core.errors import DataError
 from dissensus.core.question import Question
 
 Codes = NDArray[np.integer[Any]]
@@ -72,19 +73,34 @@ def code(answers: pl.DataFrame, options: Iterable[str] = ()) -> Counts:
     annotators, annotator = _coded(answers["annotator"])
     labels, label = _coded(answers["value"], options)
     # Sorting one packed key is many times faster than sorting by three.
-    people, kinds = len(annotators) + 1, max(len(labels), 1)
-    key = (item.astype(np.int64) * people + annotator + 1) * kinds + label
+    label_bits, annotator_bits = len(labels).bit_length(), len(annotators).bit_length()
+    if len(items).bit_length() + annotator_bits + label_bits > 63:
+        raise DataError("Items x annotators x distinct answers pass 10^18, which is too many. Take a part.")
+    key = item.astype(np.int64)
+    for codes, bits in ((annotator + 1, annotator_bits), (label, label_bits)):
+        key <<= bits
+        key |= codes
     key.sort()
-    key, label = np.divmod(key, kinds)
-    item, annotator = np.divmod(key, people)
-    return Counts(
-        items, annotators, tuple(labels), *(codes.astype(np.int32) for codes in (item, annotator - 1, label))
-    )
+    for codes, bits in ((label, label_bits), (annotator, annotator_bits), (item, 31)):
+        np.bitwise_and(key, (1 << bits) - 1, out=codes, casting="unsafe")
+        key >>= bits
+    return Counts(items, annotators, tuple(labels), item, annotator - 1, label)
 
 
 def _coded(column: pl.Series, first: Iterable[str] = ()) -> tuple[pl.Series, Codes]:
-    names = column.drop_nulls().unique().sort()
-    if len(known := pl.Series(column.name, list(first), pl.String)):
-        names = pl.concat([known, names]).unique(maintain_order=True)
-    places = pl.int_range(len(names), dtype=pl.Int32, eager=True)
-    return names, column.replace_strict(names, places, default=ANONYMOUS, return_dtype=pl.Int32).to_numpy()
+    """The column's values, and each row's place among them, or -1 for null. Looking rows up by their
+    hashes' low bits takes a tenth of the time of a join on text."""
+    names = distinct(column).sort()
+    if len(options := pl.Series(column.name, list(first), pl.String)):
+        names = pl.concat([options, names]).unique(maintain_order=True)
+    known, rows = names.hash().to_numpy().view(np.int64), column.hash().to_numpy().view(np.int64)
+    if not len(known):
+        return names, np.full(len(rows), ANONYMOUS, np.int32)
+    slots = np.zeros(max(4 << len(known).bit_length(), 2**16), np.int32)
+    slots[known & (len(slots) - 1)] = np.arange(len(known))
+    places = slots.take(rows & (len(slots) - 1))
+    missed, order = np.flatnonzero(known.take(places) != rows), np.argsort(known)
+    places[missed] = order.take(np.searchsorted(known[order], rows[missed]), mode="clip")
+    if column.has_nulls():
+        places[column.is_null().to_numpy()] = ANONYMOUS
+    return names, places

@@ -68,6 +68,6 @@ def groups(data: Annotations, levels: Mapping[str, str], by: Sequence[str]) -> l
             q.alpha,
         )
         for values, part in parts
-        for name, q in agreement(replace(data, answers=part), levels)[0].items()
+        for name, q in agreement(replace(data, answers=part), levels).questions.items()
         if q.answers
     ]

@@ -26,9 +26,9 @@ def agree(
     """
     whole = load_at(data, level, options)
     levels = levels_for(whole, level)
-    questions, overall = agreement(whole, levels, detail=detail)
+    overall = agreement(whole, levels, detail=detail)
     if len(whole.questions) == 1:  # already counted
-        items, people = next((q.items, q.annotators) for q in questions.values())
+        items, people = next((q.items, q.annotators) for q in overall.questions.values())
     else:
         items, people = (whole.counted[name].drop_nulls().n_unique() for name in ("item", "annotator"))
     known = {*whole.items.columns, *whole.annotators.columns}
@@ -41,7 +41,7 @@ def agree(
         row=overall.row.figure,
         average_pairwise=overall.average_pairwise.figure,
         average_unanimous=overall.average_unanimous.figure,
-        questions=questions,
+        questions=overall.questions,
         pairs=pairs(whole.counted, list(levels)) if detail else None,
         groups=groups(whole, levels, columns) if columns else None,
         several_rounds=len(whole.rounds) > 1,
