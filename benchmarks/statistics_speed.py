@@ -112,9 +112,8 @@ def main():
             child("simulate", path, 10 * options.labels)
             print(f"{10 * options.labels:,} labels")
             for job, large in {job: run(job, path, 2) for job in PEERS}.items():
-                print(
-                    f"{job}: time grew {large['s'] / own[job]['s']:.1f}-fold, memory {large['MB'] / own[job]['MB']:.1f}-fold"
-                )
+                slower, larger = (large[key] / own[job][key] for key in ("s", "MB"))
+                print(f"{job}: time grew {slower:.1f}-fold, memory {larger:.1f}-fold")
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
 """`agree`, `compare` and `report`."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from dissensus.cli.common import Data, command
+from dissensus.cli.common import Data, Seed, command
 from dissensus.core.results import Result
 
 app = typer.Typer()
@@ -17,6 +18,9 @@ Level = Annotated[
 ]
 By = Annotated[
     list[str] | None, typer.Option(help="A hidden or profile column to split the answers by. Can repeat.")
+]
+Rename = Annotated[
+    list[str] | None, typer.Option(help="OLD=NEW for a question or option that was renamed. Can repeat.")
 ]
 
 
@@ -43,12 +47,44 @@ def compare(
         typer.Argument(help="Two or more files or rounds (DIR:ROUND), oldest first, or a whole study."),
     ],
     level: Level = None,
-    rename: Annotated[
-        list[str] | None, typer.Option(help="OLD=NEW for a question or option that was renamed. Can repeat.")
-    ] = None,
+    rename: Rename = None,
     **options: Any,
 ) -> Result:
     """Show how agreement changed from one round or file to the next."""
     from dissensus.workflows.compare import compare
 
     return compare(*data, level=level, rename=rename, **options)
+
+
+@command(app)
+def report(
+    data: Data,
+    out: Annotated[Path, typer.Option(help="The page to write, ending in .html.")],
+    title: Annotated[str | None, typer.Option(help="The page's heading.")] = None,
+    tables: Annotated[
+        Path | None, typer.Option(help="A folder for the tables as CSV, Markdown and LaTeX.")
+    ] = None,
+    identify: Annotated[
+        bool, typer.Option("--identify", help="Show annotators' names, not pseudonyms.")
+    ] = False,
+    by: By = None,
+    level: Level = None,
+    rename: Rename = None,
+    seed: Seed = 0,
+    **options: Any,
+) -> Result:
+    """Put agreement, audit and diagnosis on one offline page that is safe to share."""
+    from dissensus.workflows.report import report
+
+    return report(
+        data,
+        out,
+        title=title,
+        tables=tables,
+        identify=identify,
+        by=by,
+        level=level,
+        rename=rename,
+        seed=seed,
+        **options,
+    )

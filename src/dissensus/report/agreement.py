@@ -1,7 +1,9 @@
 """The result of `agree`, in plain words and tables."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 from dissensus.core.errors import listing, plural
@@ -82,8 +84,8 @@ class Agreement(Result):
 
     def summary(self) -> Table:
         rows = [
-            [name, q.level, _short(q.alpha), percent(q.pairwise), percent(q.unanimous)]
-            for name, q in self._parts()
+            [name, q.level, cell(q.alpha), percent(q.pairwise), percent(q.unanimous)]
+            for name, q in self.parts()
         ]
         return Table("Agreement", ["Question", "Level", "Alpha", NAMES["pairwise"], NAMES["unanimous"]], rows)
 
@@ -97,7 +99,7 @@ class Agreement(Result):
         return lines
 
     def coefficient_tables(self) -> Iterator[Table]:
-        for name, q in self._parts():
+        for name, q in self.parts():
             rows = [
                 [_title(key, q), percent(figure) if key in _SHARES else figure, q.standard_errors.get(key)]
                 for key in NAMES
@@ -150,7 +152,7 @@ class Agreement(Result):
                 columns = ["Annotator", "Answers", "Compared", "Accuracy", "Macro-F1"]
                 yield Table(f"Against the majority of the others: {name}", columns, rows)
 
-    def _parts(self) -> Iterator[tuple[str, QuestionAgreement]]:
+    def parts(self) -> Iterator[tuple[str, QuestionAgreement]]:
         for name, q in self.questions.items():
             yield name, q
             yield from ((f"{name}, tier {tier}", cut) for tier, cut in enumerate(q.tiers or (), 1))
@@ -162,29 +164,46 @@ def group_tables(groups: Sequence[Group]) -> Iterator[Table]:
     """For each question, the answers' distribution and the agreement in each group."""
     for name in dict.fromkeys(group.question for group in groups):
         own = [group for group in groups if group.question == name]
-        labels = list(dict.fromkeys(label for group in own for label in group.shares))
-        usual = sorted(labels, key=lambda label: -sum(g.shares.get(label, 0) * g.answers for g in own))[
-            :MOST_LABELS
-        ]
-        shown = [label for label in labels if label in usual]
+        shown = usual_labels(*(group.shares for group in own))
         rows = [
-            [*(value or "(empty)" for value in g.group.values()), g.items, g.answers]
+            [*g.values, g.items, g.answers]
             + [percent(g.shares.get(label, 0)) for label in shown]
-            + [_short(g.alpha)]
+            + [cell(g.alpha)]
             for g in own
         ]
-        title = f"Answers by {listing(own[0].group)}: {name}" + ", its most used labels" * (shown != labels)
+        title = f"Answers by {listing(own[0].group)}: {name}" + ", its most used labels" * (
+            len(shown) == MOST_LABELS
+        )
         yield Table(title, [*own[0].group, "Items", "Answers", *shown, "Alpha"], rows)
 
 
-def percent(share: Figure | float | None) -> str | None:
-    if isinstance(share, Figure):
-        return _short(share, ".1%")
-    return None if share is None else f"{share:.1%}"
+def usual_labels(*shares: Mapping[str, float]) -> list[str]:
+    """The labels that are used most, as many as a table can hold, in their own order."""
+    totals: dict[str, float] = defaultdict(float)
+    for label, share in chain.from_iterable(part.items() for part in shares):
+        totals[label] += share
+    usual = set(sorted(totals, key=lambda label: -totals[label])[:MOST_LABELS])
+    return [label for label in totals if label in usual]
 
 
-def _short(figure: Figure, spec: str = ".3f") -> str:
-    return "undefined" if figure.value is None else format(figure, spec)
+@dataclass(frozen=True)
+class Cell(Figure):
+    """A figure that knows how to show itself in a table, and stays a number for a CSV file."""
+
+    spec: str = ".3f"
+
+    def __format__(self, spec: str) -> str:
+        return "undefined" if self.value is None else super().__format__(spec or self.spec)
+
+
+def cell(figure: Figure | float | None, spec: str = ".3f") -> Cell | None:
+    if isinstance(figure, Figure):
+        return Cell(figure.value, figure.low, figure.high, figure.reason, spec)
+    return None if figure is None else Cell(figure, spec=spec)
+
+
+def percent(share: Figure | float | None) -> Cell | None:
+    return cell(share, ".1%")
 
 
 def _title(key: str, q: QuestionAgreement) -> str:

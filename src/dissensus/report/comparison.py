@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from html import escape
 
 from dissensus.core.errors import listing, plural
-from dissensus.core.results import Result, Table
-from dissensus.report.agreement import MOST_LABELS, percent
+from dissensus.core.results import Figure, Result, Table
+from dissensus.report.agreement import MOST_LABELS, cell, percent
 from dissensus.stats.comparison import Side, Step
 from dissensus.stats.intervals import Change
 
@@ -87,8 +87,6 @@ def _clear(change: Change) -> bool:
 
 def _line(title: str, figure: str, change: Change) -> list[object]:
     spec = ".3f" if figure == "alpha" else ".1%"
-    ends = [
-        "undefined" if end.value is None else format(end.value, spec) for end in (change.before, change.after)
-    ]
+    ends = [cell(Figure(end.value), spec) for end in (change.before, change.after)]
     p = "< 0.001" if change.p is not None and change.p < 0.001 else change.p
-    return [title, figure, *ends, format(change.change, "+" + spec), p]
+    return [title, figure, *ends, cell(change.change, "+" + spec), p]

@@ -27,11 +27,20 @@ class Group:
     pairwise: Figure
     alpha: Figure
 
+    @property
+    def values(self) -> list[str]:
+        return [value or "(empty)" for value in self.group.values()]
 
-def groups(data: Annotations, levels: Mapping[str, str], by: Sequence[str]) -> list[Group]:
-    """A group for each combination of values in hidden or profile columns."""
+
+def columns_of(data: Annotations, by: Sequence[str]) -> list[str]:
+    """The columns that names mean. A name that is no column may be several, joined by commas."""
     known = [*data.hidden, *data.fields, *data.annotators.columns]
-    columns = list(dict.fromkeys(pick(name, known, "column") for name in by))
+    names = (part for name in by for part in ([name] if name in known else name.split(",")))
+    return list(dict.fromkeys(pick(name, known, "column") for name in names))
+
+
+def groups(data: Annotations, levels: Mapping[str, str], columns: Sequence[str]) -> list[Group]:
+    """A group for each combination of values in hidden or profile columns."""
     # Numbered, since a user's column may be called `value` or `round`.
     keys = [str(place) for place in range(len(columns))]
     answers = data.counted

@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
+
+from dissensus.stats.counts import Counts
 
 MOST = 30  # annotators; 2,000 of them would make two million pairs
 
@@ -74,3 +77,18 @@ def _with(name: str, both: pl.DataFrame, questions: Sequence[str]) -> list[Pair]
         raw, kappa = ({question: both[side] for question, both in shared.items()} for side in (0, 1))
         found.append(Pair((name, other), items, raw, kappa, sum(raw.values()) / len(raw), row))
     return found
+
+
+def coincidences(counts: Counts, most: int) -> dict[tuple[str, str], float]:
+    """Where one answer is the first label, the chance that another on that item is the second. For the
+    `most` used labels."""
+    table, others = counts.table, counts.sizes - 1
+    totals = (others > 0) @ table
+    used = np.sort(np.argsort(-totals, kind="stable")[: min(most, np.count_nonzero(totals))])
+    table, weights = table[:, used], (others > 0) / np.maximum(others, 1)
+    met = (table.T @ table.multiply(weights[:, None])).toarray() - np.diag(weights @ table)
+    shares = np.maximum(met, 0) / totals[used, None]
+    return {
+        (counts.labels[used[a]], counts.labels[used[b]]): float(share)
+        for (a, b), share in np.ndenumerate(shares)
+    }

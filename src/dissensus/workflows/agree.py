@@ -5,7 +5,7 @@ from typing import Unpack
 from dissensus.core.annotations import Annotations
 from dissensus.report.agreement import Agreement
 from dissensus.stats.agreement import agreement, levels_for
-from dissensus.stats.groups import groups
+from dissensus.stats.groups import columns_of, groups
 from dissensus.stats.pairs import pairs
 from dissensus.workflows.load import Data, Names, Options, load, names
 
@@ -31,8 +31,7 @@ def agree(
         items, people = next((q.items, q.annotators) for q in overall.questions.values())
     else:
         items, people = (whole.counted[name].drop_nulls().n_unique() for name in ("item", "annotator"))
-    known = {*whole.items.columns, *whole.annotators.columns}
-    columns = [column for name in names(by, split=False) for column in names(name, split=name not in known)]
+    columns = columns_of(whole, names(by, split=False))
     return Agreement(
         items=items,
         annotators=people,

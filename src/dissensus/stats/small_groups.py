@@ -1,0 +1,54 @@
+"""Profiles that are safe to publish figures for."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from dissensus.core.annotations import Annotations
+from dissensus.stats.diagnosis.attributes import _grouped
+
+FEWEST = 3
+OTHERS = "all others"
+
+
+def without_small_groups(data: Annotations) -> Annotations:
+    """The annotations with no profile group of fewer than three people, on any question.
+
+    Hiding a small group is not enough, since the total less the other groups would give it away. So small
+    groups are pooled, with more groups until the pool is large enough. A column left with one group goes.
+    """
+    answered = data.counted.drop_nulls("annotator").group_by("question").agg(pl.col("annotator").unique())
+    panels: list[list[str]] = answered["annotator"].to_list()
+    people = sorted({name for panel in panels for name in panel})
+    profiles = pl.DataFrame({"annotator": people}, {"annotator": pl.String})
+    for column in data.annotators.columns:
+        if column != "annotator":
+            groups = _pooled(_grouped(data.annotators, column, people), panels)
+            if len(set(groups.values())) > 1:
+                profiles = profiles.with_columns(pl.Series(column, map(groups.get, people), pl.String))
+    return replace(
+        data,
+        annotators=data.annotators.select("annotator").join(
+            profiles, "annotator", how="left", maintain_order="left"
+        ),
+    )
+
+
+def _pooled(groups: Mapping[str, str], panels: Sequence[Sequence[str]]) -> dict[str, str]:
+    """People with no value are a group too, since they are what the others leave of the total."""
+    sizes = [Counter(map(groups.get, panel)) for panel in panels]
+    pool = {value for size in sizes for value in size if size[value] < FEWEST}
+    if not pool:
+        return dict(groups)
+    pool |= {None, OTHERS}
+    while short := [size for size in sizes if 0 < sum(size[value] for value in pool) < FEWEST]:
+        rest = sorted(
+            (count, str(value)) for size in short for value, count in size.items() if value not in pool
+        )
+        if not rest:  # all who answered those questions are in the pool, so it says no more than their total
+            break
+        pool.add(rest[0][1])
+    people = {name for panel in panels for name in panel}
+    return {name: OTHERS if groups.get(name) in pool else groups[name] for name in people}
