@@ -47,8 +47,15 @@ def simulate(seed, items, people, overlap, labels, skill=(0.2, 0.9), spam=0, lea
 
 
 def accuracy(answers, truth, method):
-    labels = dissensus.aggregate(answers, method=method).frame.join(truth.cast(pl.String), on="item")
-    return (labels["label"] == labels["truth"]).mean()
+    """The vote gets an even share of the credit for a tie, so that the labels' order cannot help it."""
+    found = dissensus.aggregate(answers, method="soft" if method == "vote" else method).frame
+    rows = found.join(truth.cast(pl.String), on="item")
+    if method != "vote":
+        return (rows["label"] == rows["truth"]).mean()
+    shares = rows.select("^p\\(.*$")
+    leaders = np.isclose(shares.to_numpy(), rows["confidence"].to_numpy()[:, None])
+    right = np.array(shares.columns) == np.array([f"p({label})" for label in rows["truth"]])[:, None]
+    return ((leaders & right).sum(axis=1) / leaders.sum(axis=1)).mean()
 
 
 def table(rows):

@@ -23,6 +23,7 @@ NOTHING = {
     "two answers an item": {"items": 400, "overlap": 2, "skill": (0.4, 0.95)},
     "four questions": {"questions": 4},
     "strict to lenient": {"lean": 2, "items": 500, "skill": (0.5, 0.8)},
+    "strict to lenient, sparse": {"lean": 2, "people": 60, "items": 1000, "overlap": 4, "skill": (0.5, 0.8)},
 }
 SOMETHING = {
     "7, 2 and a careless one": {"minority": 2, "careless": 1},

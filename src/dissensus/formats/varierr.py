@@ -65,4 +65,7 @@ def _answers(item: str, entry: Any) -> list[dict[str, Any]]:
                     "rechecked": round == "2",
                 }
             )
+    if not any(answer["value"] for answer in answers if answer["rechecked"]):
+        # With no answer in round 2, the first round's would count again. So there, "no label" is the answer.
+        return [answer | {"value": answer["value"] or encode_set(())} for answer in answers]
     return answers

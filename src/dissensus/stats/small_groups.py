@@ -7,7 +7,7 @@ from dataclasses import replace
 import polars as pl
 
 from dissensus.core.annotations import Annotations
-from dissensus.stats.diagnosis.attributes import _grouped
+from dissensus.stats.diagnosis.attributes import grouped
 
 FEWEST = 3
 OTHERS = "all others"
@@ -25,7 +25,7 @@ def without_small_groups(data: Annotations) -> Annotations:
     profiles = pl.DataFrame({"annotator": people}, {"annotator": pl.String})
     for column in data.annotators.columns:
         if column != "annotator":
-            groups = _pooled(_grouped(data.annotators, column, people), panels)
+            groups = _pooled(grouped(data.annotators, column, people), panels)
             if len(set(groups.values())) > 1:
                 profiles = profiles.with_columns(pl.Series(column, map(groups.get, people), pl.String))
     return replace(

@@ -13,12 +13,12 @@ _LEAST_MISFIT = 0.03  # in nats an answer
 _LEAST_ALLIANCE = 0.05  # in agreement
 
 
-def allies(panel: Panel, doubted: set[str]) -> dict[str, str]:
-    """For each doubted annotator who has one, another who departs from the rest in the same way.
+def allies(panel: Panel, doubted: set[str], departing: set[str]) -> dict[str, str]:
+    """For each doubted annotator who has one, another of the `departing` who departs in the same way.
     People who guess agree less with each other than with the rest, and allies agree more."""
     names = panel.answers.counts.annotators
-    inside = names.is_in(doubted).to_numpy()
-    if inside.sum() < 2 or inside.all():
+    inside = names.is_in(departing).to_numpy()
+    if not doubted or inside.sum() < 2 or inside.all():
         return {}
     habits = panel.answers.habits
     chance = (habits[inside] @ habits.T).toarray()
@@ -31,7 +31,8 @@ def allies(panel: Panel, doubted: set[str]) -> dict[str, str]:
     z = np.where(excess > _LEAST_ALLIANCE, excess * np.sqrt(shared / (expected * (1 - expected))), 0)
     bar = -ndtri(2 * _LEVEL / np.maximum(np.count_nonzero(shared, axis=1), 1))
     people = names.filter(inside)
-    return {people[i]: people[int(z[i].argmax())] for i in range(len(z)) if z[i].max() > bar[i]}
+    pairs = [(people[i], people[int(z[i].argmax())]) for i in range(len(z)) if z[i].max() > bar[i]]
+    return {one: other for pair in pairs if pair[0] in doubted for one, other in (pair, pair[::-1])}
 
 
 def patterns(answers: Answers, doubted: set[str]) -> dict[str, tuple[str, str]]:

@@ -63,7 +63,7 @@ def assess(data: Annotations, asked: Sequence[tuple[Question, Counts]], seed: in
     records = _records(data, answers, camps)
     constants = constant(list(answers.values()))
     doubted = {row["annotator"] for row in records if row["doubted"]} - constants.keys()
-    views = _own_views(answers, panels, doubted)
+    views = _own_views(answers, panels, doubted, {row["annotator"] for row in records if row["departs"]})
     for row in records:
         name = row["annotator"]
         in_camp = (
@@ -104,12 +104,17 @@ def _records(
         (pl.col("z") > -ndtri(LEVEL)) & (pl.col("too_fast") | pl.col("failed_gold"))
     )
     doubted = enough & (pl.col("care") < _LOW_CARE) & plain
-    people = people.with_columns(pl.col("items", "gold", "gold_right").fill_null(0), doubted=doubted)
+    people = people.with_columns(
+        pl.col("items", "gold", "gold_right").fill_null(0), doubted=doubted, departs=pl.col("z") > 1
+    )
     return people.sort("annotator").to_dicts()
 
 
 def _own_views(
-    answers: Mapping[Question, Answers], panels: Mapping[Question, Panel], doubted: set[str]
+    answers: Mapping[Question, Answers],
+    panels: Mapping[Question, Panel],
+    doubted: set[str],
+    departing: set[str],
 ) -> dict[str, str]:
     views = {}
     for question, own in answers.items():
@@ -117,7 +122,7 @@ def _own_views(
             views[name] = (
                 f'on {question.name}, tends to say "{clip(instead)}" where others say "{clip(theirs)}"'
             )
-        for name, ally in allies(panels[question], doubted).items():
+        for name, ally in allies(panels[question], doubted, departing).items():
             views[name] = f"on {question.name}, departs from the others together with {ally}"
     return views
 

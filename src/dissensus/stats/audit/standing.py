@@ -26,7 +26,8 @@ def compared(answers: Answers, camp: Codes) -> pl.DataFrame:
 
 def standings(comparisons: pl.DataFrame) -> pl.DataFrame:
     """For each annotator, over all questions: `agreement` and `usual`; `care`, their agreement beyond
-    chance as a share of the usual; and `z`, their shortfall in standard errors, with items as the sample."""
+    chance as a share of their peers' or of a good annotator's, whichever is kinder; and `z`, their
+    shortfall in standard errors, with items as the sample."""
     figures = pl.col("agreement", "usual", "chance", "usual_chance")
     short = pl.col("usual") - pl.col("agreement")
     items = comparisons.group_by("annotator", "item").agg(
@@ -43,11 +44,14 @@ def standings(comparisons: pl.DataFrame) -> pl.DataFrame:
     # Someone's own variance is too small if they happen never to differ, and the crowd's if they often do.
     variance = (pl.col("variance") + (pl.col("variance") * pl.col("items")).sum() / pl.sum("items")) / 2
     room = pl.col("usual") - pl.col("usual_chance")
+    beyond = pl.col("agreement") - pl.col("chance")
+    kappa = beyond / (1 - pl.col("chance") + 1e-9)
+    care = pl.max_horizontal(beyond / room, kappa / kappa.quantile(0.75, "linear").clip(1e-9))
     return people.select(
         "annotator",
         "agreement",
         "usual",
-        care=pl.when(room > 1e-9, "judged").then((pl.col("agreement") - pl.col("chance")) / room),
+        care=pl.when(room > 1e-9, "judged").then(care),
         z=pl.col("short") / ((variance + 1e-9) / pl.col("items")).sqrt(),
     )
 

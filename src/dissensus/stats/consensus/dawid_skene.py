@@ -18,4 +18,4 @@ def dawid_skene(crowd: Crowd) -> Floats:
         logs += np.log(np.maximum(totals(beliefs), _FLOOR))
         return normalised(logs)
 
-    return settle(step, crowd.shares)
+    return settle(crowd, step, crowd.shares)

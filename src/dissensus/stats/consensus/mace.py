@@ -36,7 +36,7 @@ def mace(crowd: Crowd) -> Fit:
         logs += np.log(totals(beliefs) + 1)
         return normalised(logs)
 
-    beliefs = settle(step, crowd.shares)
+    beliefs = settle(crowd, step, crowd.shares)
     right, weight, who = beliefs.ravel()[place], odds()[cell], cell // labels
     known = right * (1 - 1 / weight)
     competence = ((knows * answers).ravel()[who] - known) / (answers.ravel()[who] - 1)

@@ -1,6 +1,6 @@
 """What the models of annotators share: the answers as a sparse matrix, and the loop that fits them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 
@@ -10,7 +10,6 @@ from scipy import sparse
 from dissensus.stats.counts import Counts, Floats
 
 MOST_STEPS = 100
-TOLERANCE = 1e-5  # the mean change in an item's probabilities at which a fit has settled
 
 
 @dataclass(frozen=True)
@@ -52,20 +51,25 @@ def crowd_of(counts: Counts) -> Crowd:
     return Crowd(said, shares, people)
 
 
-def settle(step: Callable[[Floats], Floats], beliefs: Floats) -> Floats:
-    """Repeat a step of expectation maximisation until the beliefs stop moving."""
+def settle(crowd: Crowd, step: Callable[[Floats], Floats], beliefs: Floats) -> Floats:
+    """Repeat a step of expectation maximisation until an item's probabilities move, on average, by less
+    than a tolerance: a millionth on small data, where steps are cheap, and at most 0.002."""
+    tolerance = np.clip(crowd.said.nnz * 2e-9, 1e-6, 2e-3)
     for _ in range(MOST_STEPS):
         before, beliefs = beliefs, step(beliefs)
-        moved = beliefs - before
-        if np.abs(moved, out=moved).sum() < TOLERANCE * len(beliefs):
+        moved = 0.0
+        for change in map(np.subtract, _blocks(beliefs), _blocks(before)):
+            if (kinds := change.shape[1] // crowd.labels) > 1:  # a move between a class's subtypes is none
+                change = change.reshape(-1, kinds) @ np.ones(kinds)
+            moved += np.abs(change).sum()
+        if moved < tolerance * len(beliefs):
             break
     return beliefs
 
 
 def normalised(logs: Floats) -> Floats:
     """Rows of logarithms as probabilities, in place. NumPy is slow along short rows, so this goes by column."""
-    for first in range(0, len(logs), 4096):  # a block stays in the processor's cache
-        block = logs[first : first + 4096]
+    for block in _blocks(logs):
         block -= reduce(np.maximum, block.T)[:, None]
         np.exp(block, out=block)
         block /= (block @ np.ones(block.shape[1]))[:, None]
@@ -74,3 +78,8 @@ def normalised(logs: Floats) -> Floats:
 
 def totals(beliefs: Floats) -> Floats:
     return np.asarray(np.ones(len(beliefs)) @ beliefs)
+
+
+def _blocks(table: Floats) -> Iterator[Floats]:
+    """A table's rows, as many at a time as stay in the processor's cache."""
+    return (table[first : first + 8192] for first in range(0, len(table), 8192))

@@ -30,7 +30,9 @@ def subtypes(crowd: Crowd, kinds: int) -> Fit:
         logs += (within + digamma(classes + votes[:, None])).ravel()
         return logs
 
-    beliefs = settle(lambda now: normalised(logs_of(crowd.tally(now) + prior, now)), _start(crowd, kinds))
+    beliefs = settle(
+        crowd, lambda now: normalised(logs_of(crowd.tally(now) + prior, now)), _start(crowd, kinds)
+    )
     tally = crowd.tally(beliefs) + prior
     logs, answers = logs_of(tally, beliefs), tally.sum(axis=1)
     weight, tally = (table.reshape(-1, labels * kinds) for table in (weights(tally), tally))

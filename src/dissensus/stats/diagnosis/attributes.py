@@ -50,7 +50,7 @@ def attributes_of(
         marks.update(dict(zip(panel.answers.counts.annotators, panel.answers.marks.tolist(), strict=True)))
     people = sorted(marks, key=marks.__getitem__)
     values = {
-        column: _grouped(profiles, column, people) for column in profiles.columns if column != "annotator"
+        column: grouped(profiles, column, people) for column in profiles.columns if column != "annotator"
     }
     if not values:
         return {question.name: {} for question in panels}
@@ -69,7 +69,7 @@ def attributes_of(
     return found
 
 
-def _grouped(profiles: pl.DataFrame, column: str, people: Sequence[str]) -> dict[str, str]:
+def grouped(profiles: pl.DataFrame, column: str, people: Sequence[str]) -> dict[str, str]:
     """The group of each person who has a value."""
     known = dict(profiles.select("annotator", pl.col(column).cast(pl.String)).drop_nulls().iter_rows())
     groups = {name: known[name] for name in people if name in known}
@@ -140,7 +140,10 @@ def _described(
     across = float((agreeing.sum() - agreeing.trace()) / outside) if outside else None
     explains = None
     if within is not None and across is not None and (apart := 1 - agreeing.sum() / shared.sum()) > 1e-9:
-        explains = max(0.0, float(1 - (1 - within) / apart))
+        # Against what is usual on the same items, since a group may have met on the easy ones.
+        explains = float(
+            np.clip((within - (by_group @ panel.usual @ by_group.T).trace() / inside) / apart, 0, 1)
+        )
     rates = label_rates(counts, question, group[counts.annotator], len(names))
     sizes = zip(by_group.sum(axis=1), by_group @ panel.answers.totals, rates, strict=True)
     described = {name: Group(int(n), int(m), rate) for name, (n, m, rate) in zip(names, sizes, strict=True)}

@@ -136,7 +136,9 @@ def _beyond_chance(panel: Panel, split: Split, level: float, random: np.random.G
         hits = sum(strength >= split.strength - 1e-9 for strength in null)
         if hits >= min(_HITS, 3 + 2 * level * len(null)):
             return False
-        if len(null) >= 10 and split.strength > max(null) + 5 * max(float(np.std(null)), 0.1):
+        # The tail beyond the best shuffle falls off at least e-fold with each standard deviation.
+        margin = 30 / len(null) + max(0, np.log(10 / len(null) / level))
+        if len(null) >= 10 and split.strength > max(null) + margin * max(float(np.std(null)), 0.1):
             break
     return True
 
