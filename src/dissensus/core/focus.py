@@ -8,7 +8,7 @@ import polars as pl
 
 from dissensus.core.errors import DataError, clip
 
-_OFFSETS = re.compile(r"\[?\s*(\d{1,9})\s*[:,]\s*(\d{1,9})\s*\]?")
+_OFFSETS = re.compile(r'[\[" ]*(\d{1,9})[" ]*[:,][" ]*(\d{1,9})[\]" ]*')
 
 
 class Passage(NamedTuple):

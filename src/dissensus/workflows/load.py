@@ -14,6 +14,7 @@ from dissensus.formats.beliefs import SPLITS, read_beliefs
 from dissensus.formats.columns import Columns
 from dissensus.formats.lewidi import is_lewidi, read_lewidi
 from dissensus.formats.table import read_answers, read_items
+from dissensus.formats.varierr import is_varierr, read_varierr
 
 Data = Any  # a path, a known data set's name, a pandas or Polars frame, Annotations, or a list of them
 Names = str | Sequence[str] | None
@@ -102,7 +103,10 @@ def _read(source: Data, options: Options, items_only: bool, likely: Columns) -> 
         if not path.exists():
             nearby = [*SPLITS, *(str(path.with_name(other.name)) for other in path.parent.glob("*"))]
             raise DataError(f"{path} is no file, study or known data set.{suggest(str(path), nearby)}")
-        if path.suffix.lower() == ".json" and is_lewidi(content := parse_json(read_text(path), str(path))):
+        text = read_text(path) if path.suffix.lower() in (".json", ".jsonl") else ""
+        if is_varierr(text):
+            return read_varierr(text, path)
+        if path.suffix.lower() == ".json" and is_lewidi(content := parse_json(text, str(path))):
             return read_lewidi(content, path)
     given: dict[str, Any] = {role.name: options.get(role.name) for role in fields(Columns)}
     given |= {role: names(given[role], split=False) for role in ("label", "text", "profile")}
