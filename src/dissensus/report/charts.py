@@ -94,7 +94,9 @@ def heat_map(
         y=_names(alt.Y, "row", rows, order).title(axes[0] or None),
         x=_names(alt.X, "column", rows, order).title(axes[1] or None).axis(orient="top", labelAngle=slant),
     )
-    shade = alt.Opacity("share:Q", legend=None, scale=alt.Scale(range=[0.06, 0.7], zero=False))
+    top = 100 * max(shares.values(), default=0)
+    span = [min(100 * min(shares.values(), default=0), max(top - 25, 0)), top]  # small gaps stay faint
+    shade = alt.Opacity("share:Q", legend=None, scale=alt.Scale(domain=span, range=[0.06, 0.7]))
     cells = base.mark_rect(color=BLUE).encode(opacity=shade) + base.mark_text().encode(
         text=alt.Text("share:Q", format=".0f")
     )
@@ -106,16 +108,25 @@ def scatter(title: str, points: Mapping[str, tuple[float, float]], kinds: Mappin
     rows = [{"name": name, "x": x, "y": y, "kind": kinds[name]} for name, (x, y) in points.items()]
     rows.sort(key=lambda row: str(row["kind"]))
     xs, ys = ([point[axis] for point in points.values()] or [0] for axis in (0, 1))
-    unit = max(max(xs) - min(xs), max(ys) - min(ys), 1e-9) / _WIDTH
+    unit = max(max(xs) - min(xs), max(ys) - min(ys), 1e-9) / 360
     x, y = ([min(values) - 36 * unit, max(values) + 36 * unit] for values in (xs, ys))
     base = _chart(rows).encode(
         x=alt.X("x:Q", axis=None, scale=alt.Scale(domain=x, nice=False, zero=False)),
         y=alt.Y("y:Q", axis=None, scale=alt.Scale(domain=y, nice=False, zero=False)),
     )
-    several = {"color": _colours("kind", rows), "shape": "kind:N"} if len(set(kinds.values())) > 1 else {}
-    chart = base.mark_point(filled=True, size=110 if len(rows) <= 40 else 36, color=BLUE).encode(**several)
+    several = {
+        "color": _colours("kind", rows),
+        "shape": alt.Shape("kind:N", scale={"domain": _domain("kind", rows)}),
+    }
+    chart = base.mark_point(filled=True, size=110 if len(rows) <= 40 else 36, color=BLUE, opacity=0.85)
+    chart = chart.encode(**several) if len(set(kinds.values())) > 1 else chart
     if len(rows) <= 40:
-        chart += base.mark_text(dy=-13, limit=90).encode(text="name:N")
+        spots: dict[tuple[float, float], list[str]] = {}  # names that would overlap share a label
+        for name, (a, b) in points.items():
+            near = (at for at in spots if abs(at[0] - a) < 40 * unit and abs(at[1] - b) < 13 * unit)
+            spots.setdefault(next(near, (a, b)), []).append(name)
+        labels = [{"x": a, "y": b, "name": ", ".join(names)} for (a, b), names in spots.items()]
+        chart += base.properties(data={"values": labels}).mark_text(dy=-14, limit=160).encode(text="name:N")
     frame = {"view": {"stroke": INK, "strokeOpacity": 0.2}}
     return _drawn(
         title,
@@ -146,20 +157,25 @@ Rows = Sequence[Mapping[str, object]]
 
 
 def _chart(rows: Rows) -> Any:
-    return alt.Chart({"values": rows})
+    return alt.Chart({"values": [{key: _guarded(value) for key, value in row.items()} for row in rows]})
+
+
+def _guarded(value: object) -> object:
+    """Vega keeps groups in JavaScript objects, where a name such as `constructor` is taken. It trims what it draws."""
+    return value + " " if isinstance(value, str) else value
+
+
+def _domain(key: str, rows: Rows, order: Iterable[str] = ()) -> list[object]:
+    """Names in the order given. A domain, unlike a sort, keeps users' text out of Vega's expressions."""
+    return [_guarded(name) for name in list(order) or dict.fromkeys(row[key] for row in rows)]
 
 
 def _names(channel: Any, key: str, rows: Rows, order: Iterable[str] = ()) -> Any:
-    """An axis of names in the order given. A domain, unlike a sort, keeps users' text out of Vega's expressions."""
-    return channel(
-        f"{key}:N", title=None, scale={"domain": list(order) or list(dict.fromkeys(row[key] for row in rows))}
-    )
+    return channel(f"{key}:N", title=None, scale={"domain": _domain(key, rows, order)})
 
 
 def _colours(key: str, rows: Rows) -> Any:
-    return alt.Color(
-        f"{key}:N", scale={"domain": list(dict.fromkeys(row[key] for row in rows)), "range": COLOURS}
-    )
+    return alt.Color(f"{key}:N", scale={"domain": _domain(key, rows), "range": COLOURS})
 
 
 def _drawn(title: str, rows: Rows, chart: Any, config: Mapping[str, object] | None = None) -> list[Html]:
@@ -168,7 +184,8 @@ def _drawn(title: str, rows: Rows, chart: Any, config: Mapping[str, object] | No
         return []
     spec = chart.to_dict(validate=False) | {"config": _CONFIG | dict(config or {})}
     svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
-    # Inline SVG needs no namespaces.
+    # The drawing is one image: it needs no namespaces, and its parts need no roles or classes.
+    svg = re.sub(r"<[^>]*>", lambda tag: re.sub(r' (class|role|aria-\w+)="[^"]*"', "", tag[0]), svg)
     svg = re.sub(r"^<svg [^>]*?(?= width=)", lambda _: f'<svg role="img" aria-label="{escape(title)}"', svg)
     caption = f'<figcaption dir="auto">{escape(title)}</figcaption>'
     return [Html(f'<figure>{caption}<div class="scroll" tabindex="0">{svg}</div></figure>')]

@@ -10,7 +10,7 @@ from dissensus.core.results import Table
 
 
 def overview(data: Annotations) -> Table:
-    return Table("The data set", ["What", "How much"], list(_facts(data)))
+    return Table("In numbers", ["What", "How many"], list(_facts(data)))
 
 
 def question_table(data: Annotations) -> Table:
@@ -37,18 +37,18 @@ def _facts(data: Annotations) -> Iterator[tuple[str, object]]:
     yield "Annotators", named["annotator"].n_unique() if named.height or not answered else "not named"
     yield "Answers that count", answers.height
     if answered:
-        yield "Answers to an item's question", _spread(answers.group_by("item", "question").len()["len"])
+        yield "Answers per item and question", _spread(answers.group_by("item", "question").len()["len"])
     if named.height:
         yield (
-            "Items for an annotator",
+            "Items per annotator",
             _spread(named.group_by("annotator").agg(pl.col("item").n_unique())["item"]),
         )
     if data.fields and data.items.height:
         words = pl.sum_horizontal(pl.col(*data.fields).str.count_matches(r"\S+"))
-        yield "Words in an item", _spread(data.items.select(words).to_series())
+        yield "Words per item", _spread(data.items.select(words).to_series())
     if answers["seconds"].count():
         yield (
-            "Seconds for an item",
+            "Seconds per item",
             _spread(answers.group_by("item", "annotator").agg(pl.max("seconds"))["seconds"]),
         )
     if forced := answers.filter(status="forced").height:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 
-from dissensus.core.annotations import Annotations
+from dissensus.core.annotations import ONLY_ROUND, Annotations
 from dissensus.core.errors import clip, listing
 from dissensus.core.results import Table
 from dissensus.report import charts
@@ -27,17 +27,16 @@ def data_section(data: Annotations, agreement: Agreement) -> Section:
         for name, q in agreement.questions.items()
         if q.answers
     }
-    return Section("The data", [overview(data), question_table(data), *_by_question(each, "Answers")])
+    return Section(
+        "The data", [agreement.size(), overview(data), question_table(data), *_by_question(each, "Answers")]
+    )
 
 
 def agreement_section(agreement: Agreement, diagnosis: Diagnosis | None = None) -> Section:
     """With a diagnosis, the heat map keeps each camp together."""
     alphas = {name: q.alpha for name, q in agreement.parts()}
-    grid = {
-        ends: pair.average
-        for pair in agreement.pairs or ()
-        for ends in (pair.annotators, pair.annotators[::-1])
-    }
+    pairs = [pair for pair in agreement.pairs or () if pair.items >= 5] or agreement.pairs or ()
+    grid = {ends: pair.average for pair in pairs for ends in (pair.annotators, pair.annotators[::-1])}
     camps = next((q.camps for q in diagnosis.questions.values() if q.camps), []) if diagnosis else []
     places = {name: place for place, camp in enumerate(camps) for name in camp}
     people = sorted({name for name, _ in grid}, key=lambda name: (places.get(name, len(camps)), name))
@@ -68,6 +67,8 @@ def groups_section(data: Annotations, splits: Sequence[Sequence[Group]], lead: S
     for groups in splits:
         for name in dict.fromkeys(group.question for group in groups):
             own = [group for group in groups if group.question == name]
+            if len(own) < 2:
+                continue
             labels = usual_labels(*(group.shares for group in own))
             grid = {
                 (", ".join(group.values), label): group.shares.get(label, 0)
@@ -86,13 +87,17 @@ def groups_section(data: Annotations, splits: Sequence[Sequence[Group]], lead: S
 
 
 def audit_section(audit: Audit) -> Section:
-    return Section("Annotators and suspect labels", _for_readers(audit.view()))
+    rows = [[a.annotator, ", ".join([a.finding, *a.flags]), a.items, a.evidence] for a in audit.annotators]
+    everyone = Table("Findings on every annotator", ["Annotator", "Finding", "Items", "Evidence"], rows)
+    rest = [Folded("Every annotator", [everyone])] if len(rows) > MOST else []
+    return Section("Annotators and suspect labels", [*_for_readers(audit.view()), *rest])
 
 
 def diagnosis_section(data: Annotations, diagnosis: Diagnosis) -> Section:
     each: dict[str, list[Part]] = {}
     for name, causes in diagnosis.questions.items():
-        parts = each[name] = _for_readers(Diagnosis({name: causes}, diagnosis.rounds).view())
+        opening, *rest = Diagnosis({name: causes}, [ONLY_ROUND]).view()
+        parts = each[name] = [opening]
         if len(causes.coordinates) > 2 and causes.disagreement:
             camps = {who: f"camp {place}" for place, camp in enumerate(causes.camps, 1) for who in camp}
             kinds = {who: camps.get(who, "no camp") for who in causes.coordinates}
@@ -100,8 +105,9 @@ def diagnosis_section(data: Annotations, diagnosis: Diagnosis) -> Section:
             parts += charts.scatter(title, causes.coordinates, kinds)
         if (question := data.questions[name]).kind in ("choice", "scale") and causes.disagreement:
             grid = coincidences(counts_of(data, question), MOST_LABELS)
-            axes = ("where one person says", "another says")
+            axes = ("one says", "another says")
             parts += charts.heat_map(f"Confusions, in percent of each row: {name}", grid, axes=axes)
+        parts += _for_readers(rest)
     return Section("Why people disagree", list(_by_question(each, "Causes")))
 
 
@@ -110,7 +116,13 @@ def disputes_section(diagnosis: Diagnosis) -> Section:
     for name, causes in diagnosis.questions.items():
         texts = any(dispute.text for dispute in causes.disputed)
         rows = [
-            [d.item, *[clip(d.text, 400)] * texts, d.answers, shares(d.rates), percent(d.disagreement)]
+            [
+                d.item,
+                *[clip(" ".join(d.text.split()), 400)] * texts,
+                d.answers,
+                shares(d.rates),
+                percent(d.disagreement),
+            ]
             for d in causes.disputed[:10]
         ]
         columns = ["Item", *["Text"] * texts, "Answers", "Labels", "Disagreement"]

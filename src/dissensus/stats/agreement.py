@@ -62,11 +62,17 @@ class Overall(NamedTuple):
     average_unanimous: Estimate
 
 
+def comparable(data: Annotations) -> dict[str, Question]:
+    """The questions that are not free text, of the rounds that count."""
+    asked = {question.name for name in data.counted_rounds or data.rounds for question in data.rounds[name]}
+    return {name: q for name, q in data.questions.items() if name in asked and q.kind != "text"}
+
+
 def levels_for(data: Annotations, asked: str | None = None) -> dict[str, str]:
-    """The level of each question that is not free text. The asked one must suit one of them at least."""
+    """The level of each comparable question. The asked one must suit one of them at least."""
     if asked is not None and asked not in LEVELS:
         raise UsageError(f'--level is "{asked}". Give {listing(LEVELS, last="or")}.')
-    questions = [question for question in data.questions.values() if question.kind != "text"]
+    questions = comparable(data).values()
     if not questions:
         raise DataError("The data has no answers to compare. Name the column of answers with --label.")
     levels, misfits = {}, {}

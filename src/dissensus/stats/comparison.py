@@ -11,7 +11,7 @@ import polars as pl
 from dissensus.core.annotations import Annotations
 from dissensus.core.question import Question, fold
 from dissensus.core.tidy import relabelled
-from dissensus.stats.agreement import QuestionAgreement, agreement, levels_for
+from dissensus.stats.agreement import QuestionAgreement, agreement, comparable, levels_for
 from dissensus.stats.intervals import Change, Estimate, change
 
 
@@ -66,7 +66,7 @@ def side(name: str, data: Annotations) -> Side:
 
 def matches(before: Annotations, after: Annotations, renames: Mapping[str, str]) -> dict[str, str]:
     """Each earlier question's later name: by `renames`, then by its prompt, then by its name."""
-    old, new = ({n: q for n, q in data.questions.items() if q.kind != "text"} for data in (before, after))
+    old, new = comparable(before), comparable(after)
     told = {fold(a): fold(b) for a, b in renames.items()}
     tests: list[Callable[[Question, Question], bool]] = [
         lambda a, b: told.get(fold(a.name)) == fold(b.name),
@@ -115,16 +115,16 @@ def step(
     matched: Mapping[str, str],
     level: str | None,
 ) -> Step:
+    old_levels, new_levels = levels_for(before, level), levels_for(after, level)
+    for a, b in matched.items():
+        if old_levels[a] != new_levels[b]:
+            old_levels[a] = new_levels[b] = "nominal"
     after = _with_other_items_apart(before, after)
     old_items, new_items = _pairable(before), _pairable(after)
     shared = old_items.filter(old_items.is_in(new_items.implode()))
     paired = 2 * len(shared) >= min(len(old_items), len(new_items)) > 0
     if paired:
         before, after = (data.only_items(pl.col("item").is_in(shared.implode())) for data in (before, after))
-    old_levels, new_levels = levels_for(before, level), levels_for(after, level)
-    for a, b in matched.items():
-        if old_levels[a] != new_levels[b]:
-            old_levels[a] = new_levels[b] = "nominal"
     old_all, new_all = agreement(before, old_levels), agreement(after, new_levels)
     old, new = old_all.questions, new_all.questions
     old_row, new_row = old_all.row, new_all.row

@@ -63,7 +63,8 @@ class Counts:
 
 def counts_of(data: Annotations, question: Question) -> Counts:
     """The counted answers to one question."""
-    answers = data.counted if len(data.questions) == 1 else data.counted.filter(question=question.name)
+    alone = all(other.name == question.name for asked in data.rounds.values() for other in asked)
+    answers = data.counted if alone else data.counted.filter(question=question.name)
     return code(answers, question.options if question.kind in ("choice", "scale") else ())
 
 

@@ -13,7 +13,7 @@ from scipy import sparse
 from dissensus.stats.counts import Codes, Floats
 
 Between = Callable[[Codes, Codes], Floats]
-_BLOCK = 2**19  # pairs of labels held in memory at once
+_BLOCK = 2**18  # pairs of labels held in memory at once
 
 
 @dataclass(frozen=True)
@@ -23,9 +23,8 @@ class Distance:
 
     def from_all(self, weights: Floats) -> Floats:
         """Each weighted label's summed distance to the labels, by their weights."""
-        row = sparse.csr_array(weights[None])
-        sums = np.zeros(len(weights))
-        sums[row.indices] = self.apart(row)
+        used, sums = np.flatnonzero(weights), np.zeros(len(weights))
+        sums[used] = self.apart(sparse.csr_array((weights[used], used, [0, len(used)]), (1, len(weights))))
         return sums
 
 
@@ -36,9 +35,8 @@ def rows_of(table: sparse.csr_array) -> Codes:
 
 def row_sums(table: sparse.csr_array, values: Floats) -> Floats:
     """The sum in each row of values that stand where the stored counts do."""
-    return np.asarray(
-        sparse.csr_array((values, table.indices, table.indptr), table.shape) @ np.ones(table.shape[1])
-    )
+    sums = np.add.reduceat(np.append(values, 0), table.indptr[:-1])
+    return np.where(table.indptr[1:] > table.indptr[:-1], sums, 0)
 
 
 def _spread(table: sparse.csr_array, values: Floats) -> Floats:

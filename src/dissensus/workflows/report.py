@@ -108,8 +108,8 @@ def sections_of(
         lambda: parts.disputes_section(diagnosis),
         lambda: parts.audit_section(audit(compared, seed=seed)),
     ]
-    if len(answered_rounds(compared)) > 1:
-        jobs.insert(2, lambda: parts.comparison_section(compare(compared, level=level, rename=rename)))
+    if len(answered_rounds(data)) > 1:
+        jobs.insert(2, lambda: parts.comparison_section(compare(data, level=level, rename=rename)))
     return [section for job in track(jobs, "Drawing the report") if (section := job()).parts]
 
 
