@@ -1,6 +1,6 @@
 """Agreement on each question of a data set, and on all of them together."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -147,7 +147,7 @@ def _figures(
 
 def label_shares(question: Question, values: Mapping[str, float]) -> dict[str, float]:
     """The share of the answers that hold each label, from how often each value was given."""
-    totals: dict[str, float] = Counter()
+    totals: dict[str, float] = defaultdict(float)
     for value, count in values.items():
         for label in dict.fromkeys(labels_in(question, value)):
             totals[label] += count

@@ -41,7 +41,9 @@ def others_majority(table: sparse.csr_array) -> Codes:
     # Where one leader remains, the sum of the leaders' codes is its code.
     rest = row_sums(table, leads * table.indices)[row] - leads * table.indices
     keeps_lead = (behind == 0) & (leaders == 1) & (close == 0) & (table.data > 1)
-    return np.select([keeps_lead, leaders - leads == 1], [table.indices, rest], NO_MAJORITY).astype(np.int32)
+    return np.asarray(
+        np.select([keeps_lead, leaders - leads == 1], [table.indices, rest], NO_MAJORITY), np.int32
+    )
 
 
 def ceiling(counts: Counts) -> Ceiling:

@@ -30,7 +30,7 @@ class Observed:
 
     @cached_property
     def paired(self) -> Floats:
-        return (self.answers > 1) * 1.0
+        return (self.answers > 1).astype(float)
 
     @cached_property
     def units(self) -> Floats:
@@ -86,7 +86,7 @@ def fleiss_kappa(seen: Observed, *, singles: bool = True) -> Estimate:
     with two annotators, it is Scott's pi."""
     if reason := seen.obstacle:
         return Estimate.undefined(reason)
-    weights = (seen.answers > 0) * 1.0 if singles else seen.paired
+    weights = np.sign(seen.answers) if singles else seen.paired
     shares = seen.shares(weights)
     return _against_scores(seen, seen.paired, weights, shares, seen.distance.from_all(shares))
 
@@ -96,7 +96,7 @@ def gwet_ac(seen: Observed) -> Estimate:
     q = seen.table.shape[1]
     if not seen.paired.any() or not seen.distance.between(np.arange(1), np.arange(q)).any():
         return Estimate.undefined(ONE_LABEL if seen.paired.any() else NO_PAIRS)
-    weights = (seen.answers > 0) * 1.0
+    weights = np.sign(seen.answers)
     shares = seen.shares(weights)
     likeness = (q**2 - seen.distance.from_all(np.ones(q)).sum()) / (q * (q - 1))
     return _against_scores(seen, seen.paired, weights, shares, 1 - likeness * (1 - shares))

@@ -56,7 +56,7 @@ def ratio_interval(
 Curve = Callable[[Floats], Floats]
 
 
-def _quadratic(aa: float, ab: float, bb: float) -> Curve:
+def _quadratic(aa: float | Floats, ab: float | Floats, bb: float | Floats) -> Curve:
     """The mean square of a - x * b, from the mean products of a and b."""
     return lambda x: np.maximum(aa - 2 * ab * x + bb * x**2, 0)
 
@@ -81,7 +81,7 @@ def _made_up_items(
     random = _quadratic(
         level**2 + by_answers @ a**2 + by_pairs, level + by_answers @ (a * b), 1 + by_answers @ b**2
     )
-    return level, _quadratic(0, 0, 1 + 4 * shares @ b**2), random
+    return float(level), _quadratic(0, 0, 1 + 4 * shares @ b**2), random
 
 
 def _farthest(fits: Callable[[Floats], Mask], start: float, limit: float) -> float:

@@ -1,6 +1,6 @@
 """Everything about a data set's agreement, on one page that is safe to share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -100,7 +100,7 @@ def sections_of(
         left_out = listing(name for name in profiles if name not in kept)
         notes.append(f"Left out for want of two groups of {FEWEST} people or more: {left_out}.")
     diagnosis = diagnose(compared, seed=seed)
-    jobs = [
+    jobs: list[Callable[[], Section]] = [
         lambda: parts.data_section(data, agreement),
         lambda: parts.agreement_section(agreement, diagnosis),
         lambda: parts.groups_section(data, [groups(data, levels, split) for split in splits], notes),
