@@ -93,7 +93,8 @@ def members(counts: Counts, question: Question) -> tuple[sparse.csr_array, list[
 def label_rates(counts: Counts, question: Question, group: Codes, groups: int) -> list[dict[str, float]]:
     """For each group of answers, the share that holds each label. An answer of group -1 is in none."""
     holds, labels = members(counts, question)
-    rates = means(group, groups) @ holds[counts.label]
+    rates = sums(group, groups) @ holds[counts.label]
+    rates.data /= np.repeat(np.bincount(group[group >= 0], minlength=groups), np.diff(rates.indptr))
     rates.sort_indices()
     return [
         {labels[label]: float(rate) for label, rate in zip(rates.indices[a:b], rates.data[a:b], strict=True)}
