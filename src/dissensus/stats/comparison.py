@@ -1,10 +1,9 @@
 """The change in agreement from one round or file to the next."""
 
 import difflib
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
 
 import polars as pl
 
@@ -68,23 +67,28 @@ def matches(before: Annotations, after: Annotations, renames: Mapping[str, str])
     """Each earlier question's later name: by `renames`, then by its prompt, then by its name."""
     old, new = comparable(before), comparable(after)
     told = {fold(a): fold(b) for a, b in renames.items()}
-    tests: list[Callable[[Question, Question], bool]] = [
-        lambda a, b: told.get(fold(a.name)) == fold(b.name),
-        lambda a, b: bool(a.prompt) and fold(a.prompt) == fold(b.prompt) and a.name == b.name,
-        lambda a, b: bool(a.prompt) and fold(a.prompt) == fold(b.prompt),
-        lambda a, b: fold(a.name) == fold(b.name),
-        lambda a, b: len(old) == len(new) == 1,
-    ]
+    lone = "lone" * (len(old) == len(new) == 1)
+
+    def keys(question: Question, given: str) -> tuple[str, ...]:
+        prompt, name = fold(question.prompt), fold(question.name)
+        return given, prompt and f"{prompt}\n{name}", prompt, name, lone
+
+    earlier = {name: keys(q, told.get(fold(name), "")) for name, q in old.items()}
+    later = {name: keys(q, fold(name)) for name, q in new.items()}
     found: dict[str, str] = {}
-    for same in tests:
-        fits = [
-            (a.name, b.name)
-            for a, b in product(old.values(), new.values())
-            if a.name not in found and b.name not in found.values() and same(a, b)
-            if (a.kind == "spans") == (b.kind == "spans")
-        ]
-        firsts, seconds = Counter(a for a, _ in fits), Counter(b for _, b in fits)
-        found |= {a: b for a, b in fits if firsts[a] == seconds[b] == 1}
+    for rule in range(5):
+        sharing: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+        for place, waiting in enumerate((earlier, later)):
+            for name, key in waiting.items():
+                sharing[key[rule]][place].append(name)
+        for shared, (a, b) in sharing.items():
+            if (
+                shared
+                and len(a) == len(b) == 1
+                and (old[a[0]].kind == "spans") == (new[b[0]].kind == "spans")
+            ):
+                found[a[0]] = b[0]
+                del earlier[a[0]], later[b[0]]
     return {name: found[name] for name in old if name in found}
 
 

@@ -36,7 +36,12 @@ def columns_of(data: Annotations, by: Sequence[str]) -> list[str]:
     """The columns that names mean. A name that is no column may be several, joined by commas."""
     known = [*data.hidden, *data.fields, *data.annotators.columns]
     names = (part for name in by for part in ([name] if name in known else name.split(",")))
-    return list(dict.fromkeys(pick(name, known, "column") for name in names))
+    try:
+        return list(dict.fromkeys(pick(name, known, "column") for name in names))
+    except UsageError as error:
+        raise UsageError(
+            f"{error}\nA table's column that describes the annotators needs --profile as well."
+        ) from None
 
 
 def groups(data: Annotations, levels: Mapping[str, str], columns: Sequence[str]) -> list[Group]:

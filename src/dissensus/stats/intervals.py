@@ -43,10 +43,8 @@ class Change:
 
 def wilson(value: float, size: float) -> Figure:
     """A share of `size` independent cases."""
-    middle, half = (
-        value + Z**2 / (2 * size),
-        Z * math.sqrt(value * (1 - value) / size + (Z / (2 * size)) ** 2),
-    )
+    middle = value + Z**2 / (2 * size)
+    half = Z * math.sqrt(value * (1 - value) / size + (Z / (2 * size)) ** 2)
     low, high = ((middle + sign * half) / (1 + Z**2 / size) for sign in (-1, 1))
     return Figure(value, max(0.0, min(low, value)), min(1.0, max(high, value)))
 
@@ -82,29 +80,27 @@ def _bounded(value: float, items: pl.Series, pulls: Floats, size: int) -> Estima
 def change(before: Estimate, after: Estimate) -> Change:
     """After less before, by Newcombe's square-and-add of the two intervals. Items of the same name are paired."""
     a, b = before.figure, after.figure
-    if (
-        a.value is None
-        or a.low is None
-        or a.high is None
-        or b.value is None
-        or b.low is None
-        or b.high is None
-    ):
+    if a.value is None or b.value is None:
         return Change(a, b, Figure.undefined(a.reason or b.reason or ""))
     own = float(before.pulls @ before.pulls), float(after.pulls @ after.pulls)
     both = _summed([before, after])["pull"].to_numpy()
     correlation = (both @ both - sum(own)) / (2 * math.sqrt(own[0] * own[1])) if min(own) > 1e-24 else 0
-    correlation *= 1 - 2 / max(
-        min(before.size, after.size), 2
-    )  # equal samples do not prove equal populations
+    # Like samples do not prove like populations, so the correlation stops short of 1.
+    correlation *= 1 - 2 / max(min(before.size, after.size), 2)
 
     def joined(one: float, other: float) -> float:
         return math.sqrt(max(one**2 + other**2 - 2 * correlation * one * other, 0))
 
     difference = b.value - a.value
-    down, up = joined(b.value - b.low, a.high - a.value), joined(b.high - b.value, a.value - a.low)
+    (a_under, a_over), (b_under, b_over) = _reach(a), _reach(b)
+    down, up = joined(b_under, a_over), joined(b_over, a_under)
     z = Z * abs(difference) / max(down if difference > 0 else up, 1e-12)
     return Change(a, b, Figure(difference, difference - down, difference + up), math.erfc(z / math.sqrt(2)))
+
+
+def _reach(figure: Figure) -> tuple[float, float]:
+    value = figure.value or 0
+    return value - (figure.low or 0), (figure.high or 0) - value
 
 
 def _summed(estimates: Sequence[Estimate]) -> pl.DataFrame:

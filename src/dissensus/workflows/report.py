@@ -1,5 +1,6 @@
 """Everything about a data set's agreement, on one page that is safe to share."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
@@ -24,6 +25,8 @@ from dissensus.workflows.audit import audit
 from dissensus.workflows.compare import answered_rounds, compare
 from dissensus.workflows.diagnose import diagnose
 from dissensus.workflows.load import Data, Names, Options, load, names
+
+_PEOPLE = re.compile("annotat|rater|worker|coder|review|author|user|name|mail|prolific", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -144,21 +147,17 @@ def _shareable(data: Data, level: str | None, options: Options) -> Annotations:
 def _under_pseudonyms(data: Annotations) -> Annotations:
     """A hidden column may name people too, such as whose batch an item was in."""
     stand_ins = pseudonyms(data)
-    columns = [name for name in data.hidden if data.items[name].dtype == pl.String]
-    named = (
-        data.items[name].replace(stand_ins)
-        for name in columns
-        if data.items[name].drop_nulls().is_in(list(stand_ins)).all()
-    )
+    telling = {name: other for name, other in stand_ins.items() if len(name) > 2}  # `B` or `2` may be a batch
+    named = (data.items[name].cast(pl.String).replace(telling) for name in data.hidden)
     return pseudonymous(replace(data, items=data.items.with_columns(named), pseudonyms=stand_ins))
 
 
 def _plain_columns(data: Annotations) -> list[str]:
     """Up to three hidden columns that sort the items into a few groups of some size, such as their source.
-    One that singles out one or two annotators may be a profile by another name."""
+    One that names people is left out, as is one that singles out one or two annotators, like a profile."""
     everyone, found = data.counted["annotator"].drop_nulls().n_unique(), []
     for name in data.hidden:
-        if data.items[name].n_unique() <= 12:
+        if data.items[name].n_unique() <= 12 and not _PEOPLE.search(name):
             values = data.counted.select("item", "annotator").join(
                 data.items.select("item", group=data.items[name]), "item"
             )
