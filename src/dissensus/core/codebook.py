@@ -1,8 +1,11 @@
 """What a study shows, asks and enforces: the content of study.yaml."""
 
+import ast
 import json
+import re
 from collections.abc import Mapping
-from functools import cached_property
+from contextlib import suppress
+from functools import cached_property, partial
 from graphlib import TopologicalSorter
 from typing import Annotated, Any, Literal
 
@@ -55,6 +58,20 @@ def _options(given: Any, info: ValidationInfo) -> Any:
     return options
 
 
+def _python_list(cell: str) -> Any:
+    # NumPy prints no commas, and Python would join the neighbours into one string.
+    return ast.literal_eval(re.sub(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")\s*,?""", r"\1,", cell))
+
+
+def _parts(cell: str) -> list[str]:
+    """A list as JSON writes it, or pandas, or as `a|b`."""
+    for read in (partial(json.loads, parse_int=str, parse_float=str), _python_list):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError):
+            if cell.lstrip().startswith("[") and isinstance(parts := read(cell.strip()), list):
+                return list(map(str, parts))
+    return cell.split("|")
+
+
 class Option(Part):
     label: Annotated[str, Field(min_length=1)]
     definition: str = ""
@@ -87,18 +104,13 @@ class Entry(Part):
     def own_labels(self, columns: Columns) -> list[str]:
         """The options that an item brings: one from each column, or a JSON or `a|b` list from a single one."""
         cells = [columns.get(name) or "" for name in self.options_from]
-        if len(cells) == 1:
-            try:
-                parts = json.loads(cells[0], parse_int=str, parse_float=str)
-            except ValueError:
-                parts = None
-            cells = list(map(str, parts)) if isinstance(parts, list) else cells[0].split("|")
+        cells = _parts(cells[0]) if len(cells) == 1 else cells
         labels = dict.fromkeys(cell.strip() for cell in cells)
         return [label for label in labels if label and label not in self.labels]
 
     def question(self, name: str, columns: Columns | None = None) -> Question:
         own = self.own_labels(columns) if columns and self.options_from else ()
-        return Question(name, self.kind, (*own, *self.labels), self.prompt)
+        return Question(name, self.kind, (*own, *self.labels), self.prompt, self.field)
 
 
 class Rule(Part):
@@ -182,7 +194,8 @@ class Codebook(Part):
 
     @cached_property
     def conditions(self) -> list[Condition]:
-        return [part.when for part in (*self.questions.values(), *self.rules, *self.passages)]
+        parts: list[Entry | Rule | Passage] = [*self.questions.values(), *self.rules, *self.passages]
+        return [part.when for part in parts]
 
     @cached_property
     def columns(self) -> list[str]:

@@ -64,7 +64,8 @@ def _explain(error: ValidationError) -> tuple[Place, str]:
 
 def _fault(text: str, source: str, place: Place, message: str) -> DataError:
     """An error that names the line and keys of a place, as far as the text has them."""
-    node, line, keys = yaml.compose(text, _Loader), 0, []
+    node, line = yaml.compose(text, _Loader), 0
+    keys: list[str] = []
     for step in place:
         if isinstance(node, yaml.MappingNode):
             pairs = node.value[step : step + 1] if isinstance(step, int) and keys[-1:] == ["options"] else []

@@ -107,7 +107,7 @@ def _panel(book: Codebook) -> Iterator[str]:
         for group in seats.keys() - set(labels):
             yield f'"{group}" is not an option of "{name}". Its options are {listing(labels)}.{suggest(group, labels)}'
         if sum(seats.values()) > book.overlap:
-            yield f"it asks for {sum(seats.values())} people on each item, and overlap is {book.overlap}. Raise overlap."
+            yield f"it asks for {sum(seats.values())} people an item, and overlap is {book.overlap}. Raise overlap."
 
 
 def _contradictions(book: Codebook) -> Iterator[Fault]:

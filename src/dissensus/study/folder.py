@@ -1,0 +1,74 @@
+"""The files of a study that its lead edits."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from dissensus.core.codebook import Codebook
+from dissensus.core.codebook_yaml import parse_codebook
+from dissensus.core.errors import DataError
+from dissensus.files.text import read_text
+from dissensus.study.store import Store
+
+CODEBOOK, GUIDELINES = "study.yaml", "guidelines.md"
+
+
+def open_store(folder: Path | str) -> Store:
+    return Store(_study(Path(folder)))
+
+
+def read_codebook(folder: Path) -> Codebook:
+    path = _study(folder) / CODEBOOK
+    return parse_codebook(read_text(path), str(path))
+
+
+def read_guidelines(folder: Path, book: Codebook) -> str:
+    path = inside(folder, book.guidelines or GUIDELINES)
+    return read_text(path).replace("\r\n", "\n") if book.guidelines or path.exists() else ""
+
+
+def texts(folder: Path) -> tuple[str, str]:
+    """The codebook and the guidelines as they are written."""
+    return read_text(folder / CODEBOOK), read_guidelines(folder, read_codebook(folder))
+
+
+@contextmanager
+def edited_texts(folder: Path, codebook: str, guidelines: str) -> Iterator[None]:
+    """Save a codebook and its guidelines, and put the old files back if the block fails."""
+    book = parse_codebook(codebook)
+    edits = {folder / CODEBOOK: codebook, inside(folder, book.guidelines or GUIDELINES): guidelines}
+    if book.guidelines != read_codebook(folder).guidelines:
+        raise DataError(
+            "The name of the guidelines' file cannot change here, since that would overwrite another file."
+        )
+    with ExitStack() as undo:
+        for path, text in edits.items():
+            undo.callback(_replace, path, path.read_bytes() if path.exists() else b"")
+            _replace(path, text.replace("\r\n", "\n").encode())
+        yield
+        undo.pop_all()
+
+
+def _replace(path: Path, content: bytes) -> None:
+    draft = path.with_name(f".draft-{path.name}")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    except OSError as error:
+        raise DataError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def inside(folder: Path, name: str) -> Path:
+    """A file that the codebook names. It can be edited in a browser, so it may not point at other files."""
+    path = folder / name
+    if ".." in Path(name).parts or Path(name).anchor or path.name.startswith("study."):
+        raise DataError(f'{CODEBOOK} names "{name}". Name a file of your own inside {folder}.')
+    return path
+
+
+def _study(folder: Path) -> Path:
+    if not (folder / CODEBOOK).is_file():
+        raise DataError(
+            f"{folder} is not a study: it has no {CODEBOOK}. Make one with: dissensus init {folder}"
+        )
+    return folder

@@ -1,0 +1,245 @@
+"""The study's database: SQLite in its folder, or a schema of its own in PostgreSQL.
+
+Writers take one lock for the whole study, so each sees all that came before it and no count can be
+raced. They are short, and readers never wait for them.
+"""
+
+import json
+import os
+import re
+import secrets
+import threading
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from typing import Any, Self
+
+from sqlalchemy import Connection, CursorResult, Engine, create_engine, event, inspect, make_url, text
+from sqlalchemy.engine import URL
+from sqlalchemy.exc import ArgumentError, DatabaseError
+
+from dissensus.core.codebook import Codebook
+from dissensus.core.errors import DataError, DissensusError, UsageError, note
+
+FORMAT = 1  # the newest migration
+URL_VARIABLE = "DISSENSUS_DATABASE_URL"
+SQLITE_FILE, POSTGRES_FILE = "study.db", "study.postgres"
+
+Row = Any  # a row of a query, with its columns as attributes
+_statement = cache(text)
+
+
+class Unavailable(DissensusError):
+    """The database cannot be used now. Nothing was written."""
+
+
+class Refused(DissensusError):
+    """This person may not do this. `status` is the HTTP status that says why."""
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+@dataclass(frozen=True)
+class Round:
+    """The part of a round that never changes."""
+
+    id: int
+    name: str
+    book: Codebook
+    guidelines: str
+    changes: str
+    people_of: int | None
+
+
+class Store:
+    def __init__(self, folder: Path, local: bool = False) -> None:
+        """With `local`, SQLite whatever the environment says."""
+        self.folder = folder
+        self.rounds: dict[int, Round] = {}
+        self._turn = threading.Lock()  # threads queue here, because SQLite would make them sleep and poll
+        self.schema = None if local else _schema(folder)
+        self.engine = _postgres(self.schema) if self.schema else _sqlite(folder / SQLITE_FILE)
+        with self.reading() as db:
+            version = self._version(db)
+        if version > FORMAT:
+            raise DataError(
+                f"{folder} has format {version}, and this Dissensus reads up to {FORMAT}. Upgrade it."
+            )
+        if version < FORMAT:
+            self._migrate()
+        with self.reading() as db:
+            self.salt: str = db.value("SELECT salt FROM study")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.engine.dispose()
+
+    def reading(self) -> AbstractContextManager["Db"]:
+        return self._transaction("BEGIN ISOLATION LEVEL REPEATABLE READ" if self.schema else "BEGIN", False)
+
+    def writing(self) -> AbstractContextManager["Db"]:
+        lock = f"BEGIN; SELECT pg_advisory_xact_lock(hashtext('{self.schema}'))"
+        return self._transaction(lock if self.schema else "BEGIN IMMEDIATE", True)
+
+    @contextmanager
+    def _transaction(self, begin: str, write: bool) -> Iterator["Db"]:
+        try:
+            with self._turn if write else nullcontext(), self.engine.begin() as connection:
+                if begin:
+                    connection.exec_driver_sql(begin)
+                yield Db(self, connection, time.time())
+        except DatabaseError as error:
+            raise Unavailable(f"The database of {self.folder} cannot be used: {error.orig}") from None
+
+    def scrub(self) -> None:
+        """Rewrite the files, so that deleted rows are in none of them."""
+        with self._transaction("", True) as db:
+            if self.schema:
+                db.run(f"VACUUM FULL {', '.join(db.tables())}")
+                return
+            db.run("VACUUM")
+            if db.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+                note("A reader kept the database's log from being emptied. It goes when the server stops.")
+
+    def _version(self, db: "Db") -> int:
+        found = inspect(db.connection).has_table("format", schema=self.schema)
+        return int(db.value("SELECT version_num FROM format")) if found else 0
+
+    def _migrate(self) -> None:
+        from alembic import command, config  # slow to import, and seldom needed
+
+        with self.writing() as db:
+            if self.schema:
+                db.run(f"CREATE SCHEMA IF NOT EXISTS {self.schema}")
+            settings = config.Config(attributes={"connection": db.connection})
+            settings.set_main_option("script_location", "dissensus.study:migrations")
+            command.upgrade(settings, "head")
+            if not db.one("SELECT 1 FROM study"):
+                db.run("INSERT INTO study (salt, pseudonyms) VALUES (:salt, 0)", salt=secrets.token_hex(16))
+
+
+@dataclass(frozen=True)
+class Db:
+    """One transaction. Values go in as parameters, never as part of a statement."""
+
+    store: Store
+    connection: Connection
+    now: float
+
+    def run(self, sql: str, /, **values: object) -> CursorResult[*tuple[Any, ...]]:
+        if self.store.schema:
+            values = {name: _without_nul(value) for name, value in values.items()}
+        return self.connection.execute(_statement(sql), values)
+
+    def all(self, sql: str, /, **values: object) -> Sequence[Row]:
+        return self.run(sql, **values).all()
+
+    def one(self, sql: str, /, **values: object) -> Row:
+        return self.run(sql, **values).first()
+
+    def value(self, sql: str, /, **values: object) -> Any:
+        return self.run(sql, **values).scalar()
+
+    def insert(self, table: str, columns: Sequence[str], rows: Iterable[tuple[Any, ...]]) -> None:
+        marks = ", ".join(["%s" if self.store.schema else "?"] * len(columns))
+        rows = (tuple(map(_without_nul, row)) for row in rows) if self.store.schema else iter(rows)
+        while chunk := list(islice(rows, 50_000)):
+            self.connection.exec_driver_sql(
+                f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks})", chunk
+            )
+
+    def next_id(self, table: str) -> int:
+        return int(self.value(f"SELECT COALESCE(MAX(id), 0) + 1 FROM {table}"))
+
+    def tables(self) -> list[str]:
+        return [
+            name for name in inspect(self.connection).get_table_names(self.store.schema) if name != "format"
+        ]
+
+    def round(self, id: int) -> Round:
+        if id not in self.store.rounds:
+            row = self.one("SELECT * FROM rounds WHERE id = :id", id=id)
+            book = Codebook.model_validate_json(row.codebook)
+            self.store.rounds[id] = Round(id, row.name, book, row.guidelines, row.changes, row.people_of)
+        return self.store.rounds[id]
+
+    def open_round(self) -> Round | None:
+        id = self.value("SELECT id FROM rounds WHERE closed IS NULL")
+        return None if id is None else self.round(id)
+
+
+def _without_nul(value: object) -> object:
+    """PostgreSQL's text holds any character but this one."""
+    return value.replace("\x00", "\ufffd") if isinstance(value, str) else value
+
+
+def dump(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, sort_keys=True)
+
+
+def _schema(folder: Path) -> str | None:
+    """The study's schema, if it is in PostgreSQL. A study stays in the database where it began."""
+    marker, url = folder / POSTGRES_FILE, os.environ.get(URL_VARIABLE)
+    if not marker.exists():
+        if not url:
+            return None
+        if (folder / SQLITE_FILE).exists():
+            note(f"{folder} began in {SQLITE_FILE} and stays there, although {URL_VARIABLE} is set.")
+            return None
+        marker.write_text(f"study_{secrets.token_hex(8)}\n", encoding="utf-8")
+    if not url:
+        raise UsageError(f"{folder} is kept in PostgreSQL. Set {URL_VARIABLE} to the database's URL.")
+    schema = marker.read_text(encoding="utf-8").strip()
+    if not re.fullmatch(r"study_[0-9a-f]+", schema):
+        raise DataError(f"{marker} should name the study's schema, such as study_1f2e3d. Restore it.")
+    return schema
+
+
+_SETTINGS: dict[str, Any] = {
+    "isolation_level": "AUTOCOMMIT",
+    "hide_parameters": True,
+}  # we say BEGIN ourselves
+
+
+def _sqlite(path: Path) -> Engine:
+    try:
+        if not path.exists():
+            path.touch(mode=0o600)  # it will hold profiles
+    except OSError as error:
+        raise DataError(f"{path} cannot be written: {error.strerror}.") from None
+    engine = create_engine(
+        URL.create("sqlite", database=str(path)), connect_args={"timeout": 60}, **_SETTINGS
+    )
+
+    @event.listens_for(engine, "connect")
+    def durable(connection: Any, _: object) -> None:
+        connection.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON"
+        )
+
+    return engine
+
+
+def _postgres(schema: str) -> Engine:
+    try:
+        url = make_url(os.environ[URL_VARIABLE])
+        if not url.drivername.startswith("postgres"):
+            raise ValueError
+        options = {"options": f"-c search_path={schema}", "connect_timeout": 10}
+        return create_engine(
+            url.set(drivername="postgresql+psycopg"), connect_args=options, pool_pre_ping=True, **_SETTINGS
+        )
+    except (ArgumentError, ValueError):
+        raise UsageError(
+            f"{URL_VARIABLE} should look like postgresql://USER:PASSWORD@HOST/DATABASE."
+        ) from None
+    except ImportError:
+        raise UsageError('PostgreSQL needs an extra. Install it with: pip install ".[postgres]"') from None

@@ -1,0 +1,89 @@
+"""Answers as a table that other tools, and `import`, can read."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Unpack
+
+import polars as pl
+
+from dissensus.core.annotations import Annotations
+from dissensus.core.errors import UsageError, note
+from dissensus.core.pseudonyms import pseudonymous
+from dissensus.core.question import fold
+from dissensus.files.tables import check_table, write_table
+from dissensus.formats.columns import DETAILS
+from dissensus.report.study import Exported
+from dissensus.workflows.load import Data, Options, load
+
+FIRST = ("item", "annotator", "question", "value", "round", "status")
+_TAKEN = {*FIRST, *DETAILS, "label", "verdict", "focus"}  # a reader would take these for more than they are
+
+
+def export(
+    data: Data,
+    *,
+    out: str | Path,
+    format: str | None = None,
+    identify: bool = False,
+    everything: bool = False,
+    profiles: bool = False,
+    hidden: bool = False,
+    **options: Unpack[Options],
+) -> Exported:
+    """Write the counted answers of every round, or with `everything` all revisions and statuses, each with its
+    item's fields. Names are pseudonyms unless `identify`. Profiles and hidden columns are left out unless asked."""
+    path = _named(Path(out), format)
+    check_table(path)
+    whole = load(data, **options)
+    whole = whole if identify else pseudonymous(whole)
+    answers = (whole.answers if everything else whole.counted_by_round).select(*FIRST, pl.exclude(FIRST))
+    verdicts = whole.verdicts.unique(["item", "question"], keep="last", maintain_order=True)
+    table = answers.join(
+        verdicts.select("item", "question", verdict="value"), on=["item", "question"], how="left"
+    )
+    table = table.join(_items(whole, hidden), on="item", how="left")
+    if profiles:
+        clashes = [
+            name for name in whole.annotators.columns[1:] if name in table.columns or fold(name) in _TAKEN
+        ]
+        table = table.join(
+            whole.annotators.rename({n: f"profile_{n}" for n in clashes}), on="annotator", how="left"
+        )
+    table = table.sort(
+        pl.col("round").replace_strict(
+            {name: place for place, name in enumerate(whole.rounds)}, return_dtype=pl.Int32
+        ),
+        pl.col("item").str.len_bytes(),
+        *("item", "annotator", "revision", "question", "value", "status", "reason", "time", "seconds"),
+    )
+    if table.is_empty():
+        note("There are no answers yet, so the table has no rows.")
+    write_table(table.drop(name for name in ("verdict", "focus") if not table[name].count()), path)
+    return Exported(
+        path, table.height, table["item"].n_unique(), table["annotator"].drop_nulls().n_unique(), identify
+    )
+
+
+def exported_name(column: str) -> str:
+    return f"item_{column}" if fold(column) in _TAKEN else column
+
+
+def _named(path: Path, format: str | None) -> Path:
+    suffix = format and "." + format.lower().lstrip(".")
+    if suffix and path.suffix and path.suffix.lower() != suffix:
+        raise UsageError(f"--format is {format}, and {path} ends in {path.suffix}. Make them agree.")
+    return path.with_suffix(suffix) if suffix and not path.suffix else path
+
+
+def _items(data: Annotations, hidden: bool) -> pl.DataFrame:
+    """Each item's columns. A reader takes start:end to be in the first field, so a focus elsewhere is its words."""
+    shown = [*data.fields, *(data.hidden if hidden else ())]
+    focus = [_focus(row, data.fields) for row in data.items.drop_nulls("focus").iter_rows(named=True)]
+    places = data.items.drop_nulls("focus").select("item", focus=pl.Series(focus, dtype=pl.String))
+    columns = (pl.col(name).alias(exported_name(name)) for name in shown)
+    return data.items.select("item", *columns).join(places, on="item", how="left")
+
+
+def _focus(row: Mapping[str, Any], fields: Sequence[str]) -> str:
+    field, start, end = row["focus"].values()
+    return f"{start}:{end}" if field == fields[0] else str(row[field][start:end])
