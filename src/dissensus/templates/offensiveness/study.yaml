@@ -14,7 +14,7 @@ questions:
   intent:
     prompt: Was it meant to offend?
     kind: scale
-    options: [No, Probably not, Probably, Yes]
+    options: [No, Maybe, Yes]
   target:
     when: {offensive: [Maybe, Yes]}
     prompt: Whom is it aimed at?
@@ -26,7 +26,7 @@ questions:
     when: {target: A group}
     prompt: What marks the group out?
     kind: multi
-    options: [Race or origin, Religion, Gender or sexuality, Disability or body, Age, Class or job, Politics, Other]
+    options: [Race or origin, Religion, Gender or sexuality, Disability or body, Age, Class or job, Politics]
 
 # Asked once, and any answer can be declined. Fit the options to your country, and drop what you will not analyse.
 profile:

@@ -16,18 +16,11 @@ questions:
     when: {stance: [support, oppose]}
     prompt: How is the stance put?
     options:
-      direct:
-        definition: The speaker declares a side.
-        examples: [We reject the toll.]
-      opinion:
-        definition: The speaker praises or faults the target.
-        examples: [I find the toll deeply unfair.]
-      slightly indirect:
-        definition: The stance is one plain step away, through an aim or a result.
-        examples: [Our aim is a county with no tolls.]
+      direct: The speaker declares a side.
+      opinion: The speaker praises or faults the target.
+      slightly indirect: The stance is one plain step away, through an aim or a result.
   target:
     when: {stance: [support, oppose]}
-    prompt: Mark the target.
+    prompt: Mark the target, in as few words as name it.
     kind: spans
-    options:
-      target: The fewest words that name what the speaker is for or against.
+    options: [target]
