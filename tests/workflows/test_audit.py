@@ -161,7 +161,8 @@ def test_bad_predictions(votes, columns, message):
 
 def test_a_checked_sample_gives_the_error_rate(cli, tmp_path):
     table(agreeing(0, people=7)[0]).write_csv(source := tmp_path / "labels.csv")
-    assert cli("audit", source, "--sample", 40, "--out", sample := tmp_path / "sample.csv").code == 0
+    sample = tmp_path / "sample.csv"
+    assert cli("audit", source, "--sample", 40, "--out", sample).code == 0
     assert 'column "verdict" is empty' in cli("audit", source, "--checked", sample).err
     pl.read_csv(sample).with_columns(verdict=pl.col("label") ^ (pl.int_range(40) < 4).cast(int)).write_csv(
         sample

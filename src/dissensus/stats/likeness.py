@@ -6,6 +6,7 @@ Labels agree or not. Points on a scale agree by how near they are, and sets and 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -119,7 +120,7 @@ def squares(matrix: sparse.csr_array) -> Floats:
     return np.asarray(matrix.multiply(matrix) @ np.ones(matrix.shape[1]))
 
 
-def ratio(above: Floats, below: Floats | Codes) -> Floats:
+def ratio(above: NDArray[Any], below: NDArray[Any]) -> Floats:
     """A quotient that is 0 where there is nothing to divide by."""
     return np.asarray(np.divide(above, below, out=np.zeros(np.shape(above)), where=below > 1e-12))
 

@@ -10,6 +10,7 @@ from dissensus.stats.likeness import ratio, sums
 ALIKE = 0.5  # reasons whose embeddings have this cosine or more say much the same
 DIFFERENT = 0.3  # and with less than this they speak of different things
 MOST_GROUPS = 8
+_GAIN = 0.02  # in silhouette, that more groups must bring
 _STARTS, _STEPS = 5, 50
 
 
@@ -25,7 +26,8 @@ def group_reasons(vectors: Floats, groups: int | None = None, seed: int = 0) -> 
     same are no groups, and nor is one reason alone."""
     random, distinct = np.random.default_rng(seed), len(np.unique(vectors.round(5), axis=0))
     sizes = [min(groups, distinct)] if groups else range(2, min(MOST_GROUPS, distinct, len(vectors) // 2) + 1)
-    best, separation = np.zeros(len(vectors), np.int64), None
+    best: Codes = np.zeros(len(vectors), np.int64)
+    separation = None
     for size in (size for size in sizes if size > 1):
         tries = (_k_means(vectors, size, random) for _ in range(_STARTS))
         group = max(tries, key=lambda group: np.linalg.norm(_totals(vectors, group), axis=1).sum())
@@ -34,7 +36,7 @@ def group_reasons(vectors: Floats, groups: int | None = None, seed: int = 0) -> 
         across = (centres @ centres.T)[np.triu_indices(len(n), 1)]
         if len(n) > 1 and (groups or (n.min() > 1 and across.max() < ALIKE)):
             score = _silhouette(vectors, group)
-            if separation is None or score > separation:
+            if separation is None or score > separation + _GAIN:
                 best, separation = group, score
     best = np.argsort(np.argsort(-np.bincount(best), kind="stable"))[best]
     centres = _unit(_totals(vectors, best))

@@ -107,8 +107,9 @@ def _effects(
         )
         both = old.join(new, on="item")
         changed = int(both["label"].ne_missing(both["label_right"]).sum())
-        alphas = (state[question.name].alpha for state in (before, after))
-        effects[question.name] = Effect(*alphas, changed, old.height - both.height)
+        effects[question.name] = Effect(
+            before[question.name].alpha, after[question.name].alpha, changed, old.height - both.height
+        )
     return effects
 
 

@@ -3,7 +3,7 @@ be many, shared with nobody, and such as guessing would give."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import polars as pl
@@ -58,7 +58,7 @@ def assess(data: Annotations, asked: Sequence[tuple[Question, Counts]], seed: in
     camps = {question.name: find_camps(panel, LEVEL / len(asked), seed) for question, panel in panels.items()}
     chosen = data.counted.filter(status="chosen")
     if chosen.height < data.counted.height:  # what a rule filled in says nothing more of a person
-        own = Annotations.of(list(data.questions.values()), chosen.drop("round"), items=data.items)
+        own = replace(data, answers=chosen)
         answers = {question: answers_of(counts_of(own, question), question) for question in answers}
     records = _records(data, answers, camps)
     constants = constant(list(answers.values()))
@@ -163,5 +163,7 @@ def _judged(
         flags["too fast"] = f"{row['seconds']:.1f} s an item, where {row['usual_seconds']:.1f} s is usual"
     if row["failed_gold"]:
         flags["failed gold"] = f"{row['gold_right']:,} of {row['gold']:,} gold answers right"
-    figures = (row[key] for key in ("items", "agreement", "usual", "seconds", "gold", "gold_right"))
-    return Annotator(name, finding, list(flags), "; ".join([*evidence, *flags.values()]), *figures, rates)
+    figures = {key: row[key] for key in ("items", "agreement", "usual", "seconds", "gold", "gold_right")}
+    return Annotator(
+        name, finding, list(flags), "; ".join([*evidence, *flags.values()]), **figures, rates=rates
+    )

@@ -15,7 +15,7 @@ from dissensus.stats.consensus.dawid_skene import dawid_skene
 from dissensus.stats.consensus.ensemble import ensemble
 from dissensus.stats.consensus.mace import mace
 from dissensus.stats.consensus.model import Crowd, crowd_of, totals
-from dissensus.stats.counts import Counts, Floats
+from dissensus.stats.counts import Counts, Floats, Mask
 
 MODELS: dict[str, Callable[[Crowd], Floats]] = {
     "ensemble": ensemble,
@@ -115,7 +115,7 @@ def _sets(counts: Counts, method: str, threshold: float | None) -> Consensus:
         label.partition(TIER)[0] in labels for labels in sets for label in labels if TIER in label
     )
 
-    def written(row: Floats) -> str:
+    def written(row: Mask) -> str:
         labels = {names[place] for place in np.flatnonzero(row)}
         parents = {label.partition(TIER)[0] for label in labels if TIER in label}
         return encode_set(labels | parents if spelt_out else labels - parents)
@@ -125,7 +125,7 @@ def _sets(counts: Counts, method: str, threshold: float | None) -> Consensus:
         counts,
         pl.Series([written(row) for row in patterns]).gather(pattern),
         np.where(chosen, shares, 1 - shares).min(axis=1, initial=1),
-        (np.abs(shares - 0.5) <= _CLOSE).any(axis=1),
+        np.abs(shares - 0.5).min(axis=1, initial=1) <= _CLOSE,
     )
     if method == "soft":
         frame = _with_shares(frame, dict(zip(names, shares.T, strict=True)))
@@ -170,7 +170,7 @@ def _joined(spans: list[Span]) -> list[Span]:
     return joined
 
 
-def _frame(counts: Counts, label: pl.Series, confidence: Floats, tie: np.ndarray) -> pl.DataFrame:
+def _frame(counts: Counts, label: pl.Series, confidence: Floats, tie: Mask) -> pl.DataFrame:
     return pl.DataFrame(
         {"item": counts.items, "label": label, "confidence": confidence.round(10), "tie": tie}
     )

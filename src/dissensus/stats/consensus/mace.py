@@ -32,7 +32,9 @@ def mace(crowd: Crowd) -> Fit:
         known = (right * (1 - 1 / odds())).reshape(given.shape)
         knows = (known.sum(axis=1, keepdims=True) + _LIKE_CROWD * known.sum() / len(cell) + 0.5) / answers
         guesses = given - known + _HABIT
-        logs = np.bincount(place, np.log(odds())[cell], items * labels).reshape(items, labels)
+        logs = np.asarray(np.bincount(place, np.log(odds())[cell], items * labels), float).reshape(
+            items, labels
+        )
         logs += np.log(totals(beliefs) + 1)
         return normalised(logs)
 

@@ -93,7 +93,9 @@ def _strength(panel: Panel, side: Codes) -> float:
     counts = panel.answers.counts
     items, twos = len(counts.items), counts.sizes == 2
 
-    def by_stratum(values: Floats) -> Floats:  # items with two answers hold one pair, so they are pooled
+    def by_stratum(
+        values: Floats | Codes,
+    ) -> Floats:  # items with two answers hold one pair, so they are pooled
         return np.append(values[~twos], values[twos].sum())
 
     picks = [(side == half) * 1.0 for half in (0, 1)]

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from dissensus.core.question import Question
-from dissensus.stats.counts import Codes, Counts, Floats
+from dissensus.stats.counts import Codes, Counts, Floats, Mask
 from dissensus.stats.likeness import label_rates, members, ratio, squares, sums
 
 MOST = 20
@@ -59,7 +59,7 @@ def split_items(counts: Counts, vectors: sparse.csr_array, camp: Codes) -> Split
     camps, who disagree on it more than people usually do. `camp` is each answer's."""
     rows, items = vectors[counts.label], len(counts.items)
 
-    def apart(kept: np.ndarray) -> Floats:
+    def apart(kept: Mask) -> Floats:
         """Each item's summed disagreement, and its number of pairs."""
         by_item = sums(np.where(kept, counts.item, -1), items)
         n = np.diff(by_item.indptr).astype(float)
