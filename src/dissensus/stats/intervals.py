@@ -6,7 +6,7 @@ true. The variance of the sample alone is far too small when the sample happens 
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
@@ -69,6 +69,15 @@ def mean_share(shares: Sequence[Estimate]) -> Estimate:
     )
 
 
+def as_share(coefficient: Estimate) -> Estimate:
+    """A coefficient from -1 to 1 with the interval of a share, for items that each hold many units."""
+    if (value := coefficient.figure.value) is None:
+        return coefficient
+    half = _bounded((1 + value) / 2, coefficient.items, coefficient.pulls / 2, coefficient.size).figure
+    under, over = _reach(half)
+    return replace(coefficient, figure=Figure(value, value - 2 * under, min(value + 2 * over, 1)))
+
+
 def _bounded(value: float, items: pl.Series, pulls: Floats, size: int) -> Estimate:
     """Wilson's interval at the number of independent cases that would give the same variance."""
     variance = float(pulls @ pulls)
@@ -84,9 +93,13 @@ def change(before: Estimate, after: Estimate) -> Change:
         return Change(a, b, Figure.undefined(a.reason or b.reason or ""))
     own = float(before.pulls @ before.pulls), float(after.pulls @ after.pulls)
     both = _summed([before, after])["pull"].to_numpy()
-    correlation = (both @ both - sum(own)) / (2 * math.sqrt(own[0] * own[1])) if min(own) > 1e-24 else 0
-    # Like samples do not prove like populations, so the correlation stops short of 1.
-    correlation *= 1 - 2 / max(min(before.size, after.size), 2)
+    correlation = 0.0
+    if min(own) > 1e-24:
+        # It is shrunk where a few items do all the pulling, as those with a rare label do.
+        pulling = min(
+            part**2 / np.sum(side.pulls**4) for part, side in zip(own, (before, after), strict=True)
+        )
+        correlation = (both @ both - sum(own)) / (2 * math.sqrt(own[0] * own[1])) * pulling / (pulling + 1)
 
     def joined(one: float, other: float) -> float:
         return math.sqrt(max(one**2 + other**2 - 2 * correlation * one * other, 0))

@@ -12,7 +12,7 @@ from dissensus.core.question import Span, decode_spans, encode_set
 from dissensus.stats.coefficients import Observed, alpha, observe
 from dissensus.stats.counts import Counts, code
 from dissensus.stats.distances import NOMINAL
-from dissensus.stats.intervals import NO_PAIRS, Estimate, share
+from dissensus.stats.intervals import NO_PAIRS, Estimate, as_share, share
 
 Marking = Sequence[Span]  # one answer
 Stretch = tuple[int, Counter[frozenset[str]]]  # a length of text, and how many gave it each set of labels
@@ -84,7 +84,7 @@ def _character_alpha(
     table = sparse.csr_array(
         (np.fromiter(cells.values(), float), np.array(list(cells)).T), (len(disagreement), len(codes))
     )
-    return alpha(Observed(counts.items, NOMINAL, table, counts.sizes.astype(float), disagreement))
+    return as_share(alpha(Observed(counts.items, NOMINAL, table, counts.sizes.astype(float), disagreement)))
 
 
 def _label_alpha(items: Sequence[Sequence[Marking]]) -> Estimate:
