@@ -16,7 +16,7 @@ FIELDS = ("context", "statement")
 
 def is_varierr(text: str) -> bool:
     first = text.lstrip().partition("\n")[0]
-    return first.startswith("{") and all(f'"{key}"' in first for key in (*FIELDS, "label_count_round_1"))
+    return first.startswith("{") and '"label_count_round_1":' in first
 
 
 def read_varierr(text: str, path: Path) -> Annotations:

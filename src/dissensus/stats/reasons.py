@@ -8,7 +8,7 @@ from dissensus.stats.counts import Codes, Floats
 from dissensus.stats.likeness import ratio, sums
 
 ALIKE = 0.5  # reasons whose embeddings have this cosine or more say much the same
-DIFFERENT = 0.3  # and with less than this they speak of different things
+DIFFERENT = 0.4  # and with less than this they speak of different things
 MOST_GROUPS = 8
 _GAIN = 0.02  # in silhouette, that more groups must bring
 _STARTS, _STEPS = 5, 50
