@@ -129,7 +129,7 @@ def test_importing_twice_changes_nothing_and_a_correction_is_a_revision(make, da
 
 def test_import_refuses_a_label_that_is_no_option_and_stores_nothing(make):
     study = make(round=None)
-    with pytest.raises(DataError, match='(?s)item "new".*Did you mean "Yes"'):
+    with pytest.raises(DataError, match=r'(?s)item "new".*Did you mean "Yes"'):
         dissensus.import_answers(
             study.folder, pl.DataFrame({"item": ["i0", "new"], "annotator": "a", "q": ["No", "Yess"]})
         )

@@ -7,7 +7,7 @@ import polars as pl
 
 from dissensus.core.annotations import FOCUS
 from dissensus.core.errors import DataError, clip, note, plural
-from dissensus.study.store import Db, dump
+from dissensus.study.store import Db, chunks, dump
 
 STORED = {"id": pl.Int64, "item": pl.String, "content": pl.String, "focus": pl.String}
 
@@ -25,8 +25,7 @@ def item_ids(db: Db) -> pl.DataFrame:
 
 
 def frame(db: Db, sql: str, schema: Mapping[str, type[pl.DataType]], **values: object) -> pl.DataFrame:
-    chunks = db.run(sql, **values).partitions(100_000)
-    parts = (pl.DataFrame(list(map(tuple, rows)), schema, orient="row") for rows in chunks)
+    parts = (pl.DataFrame(rows, schema, orient="row") for rows in chunks(db.run(sql, **values)))
     return pl.concat([pl.DataFrame(schema=schema), *parts])
 
 

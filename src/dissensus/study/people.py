@@ -35,14 +35,14 @@ def signed_in(db: Db, token: str, roles: Sequence[str] = ROLES) -> Row:
 def find_person(db: Db, name: str) -> Row:
     if person := db.one("SELECT * FROM people WHERE name = :name", name=name):
         return person
-    names = db.run("SELECT name FROM people ORDER BY name").scalars().all()
+    names = db.column("SELECT name FROM people ORDER BY name")
     raise DataError(
         f'Nobody in the study is called "{clip(name)}". It has {listing(names)}.{suggest(name, names)}'
     )
 
 
 def linked(db: Db) -> set[str]:
-    return set(db.run("SELECT name FROM people WHERE token IS NOT NULL").scalars())
+    return set(db.column("SELECT name FROM people WHERE token IS NOT NULL"))
 
 
 def enrol(db: Db, names: Iterable[str]) -> dict[str, int]:

@@ -106,4 +106,4 @@ def take_in_new_items(db: Db) -> Round | None:
 def items_of(db: Db, round: Round) -> list[str]:
     sql = """SELECT name FROM items WHERE id NOT IN (SELECT item FROM answer_keys) AND id IN
         (SELECT item FROM seats WHERE round = :round UNION SELECT item FROM tasks WHERE round = :round)"""
-    return list(db.run(sql, round=round.id).scalars())
+    return db.column(sql, round=round.id)

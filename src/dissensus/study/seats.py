@@ -21,7 +21,7 @@ _NEW_TO_PERSON = """NOT EXISTS (SELECT 1 FROM tasks t
 def add_seats(db: Db, round: Round, names: Iterable[str] | None = None) -> int:
     """Put items at the end of a round's queue: these, or all that it lacks. Returns how many."""
     book, wanted = round.book, None if names is None else set(names)
-    rows = db.run(
+    rows = db.all(
         """SELECT id, name, content FROM items i WHERE id NOT IN (SELECT item FROM answer_keys)
         AND NOT EXISTS (SELECT 1 FROM seats s WHERE s.round = :round AND s.item = i.id)""",
         round=round.id,

@@ -10,16 +10,17 @@ import re
 import secrets
 import threading
 import time
+from collections import namedtuple
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
-from sqlalchemy import Connection, CursorResult, Engine, create_engine, event, inspect, make_url, text
+from sqlalchemy import Connection, Engine, create_engine, event, inspect, make_url
 from sqlalchemy.engine import URL
+from sqlalchemy.engine.interfaces import DBAPICursor
 from sqlalchemy.exc import ArgumentError, DatabaseError
 
 from dissensus.core.codebook import Codebook
@@ -30,7 +31,6 @@ URL_VARIABLE = "DISSENSUS_DATABASE_URL"
 SQLITE_FILE, POSTGRES_FILE = "study.db", "study.postgres"
 
 Row = Any  # a row of a query, with its columns as attributes
-_statement = cache(text)
 
 
 class Unavailable(DissensusError):
@@ -94,10 +94,11 @@ class Store:
         try:
             with self._turn if write else nullcontext(), self.engine.begin() as connection:
                 if begin:
-                    connection.exec_driver_sql(begin)
+                    connection.connection.cursor().execute(begin)
                 yield Db(self, connection, time.time())
-        except DatabaseError as error:
-            raise Unavailable(f"The database of {self.folder} cannot be used: {error.orig}") from None
+        except (DatabaseError, self.engine.dialect.loaded_dbapi.DatabaseError) as error:
+            cause = getattr(error, "orig", error)
+            raise Unavailable(f"The database of {self.folder} cannot be used: {cause}") from None
 
     def scrub(self) -> None:
         """Rewrite the files, so that deleted rows are in none of them."""
@@ -134,27 +135,33 @@ class Db:
     connection: Connection
     now: float
 
-    def run(self, sql: str, /, **values: object) -> CursorResult[*tuple[Any, ...]]:
+    def run(self, sql: str, /, **values: object) -> DBAPICursor:
+        """The driver's own cursor, because SQLAlchemy's results would double the time of a submit."""
         if self.store.schema:
-            values = {name: _without_nul(value) for name, value in values.items()}
-        return self.connection.execute(_statement(sql), values)
+            sql, values = _for_psycopg(sql), {name: _without_nul(value) for name, value in values.items()}
+        cursor = self.connection.connection.cursor()
+        cursor.execute(sql, values)
+        return cursor
 
     def all(self, sql: str, /, **values: object) -> Sequence[Row]:
-        return self.run(sql, **values).all()
+        cursor = self.run(sql, **values)
+        rows = cursor.fetchall()
+        return list(map(_row_type(column_names(cursor))._make, rows)) if rows else []
 
     def one(self, sql: str, /, **values: object) -> Row:
-        return self.run(sql, **values).first()
+        return next(iter(self.all(sql, **values)), None)
+
+    def column(self, sql: str, /, **values: object) -> list[Any]:
+        return [row[0] for row in self.run(sql, **values).fetchall()]
 
     def value(self, sql: str, /, **values: object) -> Any:
-        return self.run(sql, **values).scalar()
+        return next(iter(self.column(sql, **values)), None)
 
-    def insert(self, table: str, columns: Sequence[str], rows: Iterable[tuple[Any, ...]]) -> None:
+    def insert(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         marks = ", ".join(["%s" if self.store.schema else "?"] * len(columns))
-        rows = (tuple(map(_without_nul, row)) for row in rows) if self.store.schema else iter(rows)
-        while chunk := list(islice(rows, 50_000)):
-            self.connection.exec_driver_sql(
-                f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks})", chunk
-            )
+        rows = (tuple(map(_without_nul, row)) for row in rows) if self.store.schema else rows
+        cursor: Any = self.connection.connection.cursor()
+        cursor.executemany(f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks})", rows)
 
     def next_id(self, table: str) -> int:
         return int(self.value(f"SELECT COALESCE(MAX(id), 0) + 1 FROM {table}"))
@@ -174,6 +181,25 @@ class Db:
     def open_round(self) -> Round | None:
         id = self.value("SELECT id FROM rounds WHERE closed IS NULL")
         return None if id is None else self.round(id)
+
+
+def column_names(cursor: DBAPICursor) -> tuple[str, ...]:
+    return tuple(column[0] for column in cursor.description)
+
+
+def chunks(cursor: DBAPICursor) -> Iterator[Sequence[Any]]:
+    while rows := cursor.fetchmany(100_000):
+        yield rows
+
+
+@cache
+def _row_type(names: tuple[str, ...]) -> Any:
+    return namedtuple("Row", names, rename=True)
+
+
+@cache
+def _for_psycopg(sql: str) -> str:
+    return re.sub(r":(\w+)", r"%(\1)s", sql)
 
 
 def _without_nul(value: object) -> object:

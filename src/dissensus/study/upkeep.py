@@ -5,7 +5,7 @@ from pathlib import Path
 
 from dissensus.study.folder import CODEBOOK, open_store
 from dissensus.study.people import erase, find_person
-from dissensus.study.store import POSTGRES_FILE, SQLITE_FILE, Store
+from dissensus.study.store import POSTGRES_FILE, SQLITE_FILE, Store, chunks, column_names
 
 BACKUPS = "backups"
 
@@ -21,8 +21,9 @@ def copy_study(store: Store, target: Path) -> None:
     with Store(target, local=True) as copy, store.reading() as db, copy.writing() as out:
         out.run("DELETE FROM study")
         for table in db.tables():
-            rows = db.run(f"SELECT * FROM {table}")
-            out.insert(table, list(rows.keys()), map(tuple, rows))
+            cursor = db.run(f"SELECT * FROM {table}")
+            for rows in chunks(cursor):
+                out.insert(table, column_names(cursor), rows)
 
 
 def erase_everywhere(folder: Path, name: str) -> tuple[int, int]:

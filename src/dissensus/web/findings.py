@@ -1,7 +1,7 @@
 """The lead's pages on what people answered: items, disputes, feedback, review, and the statistics."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any
 from urllib.parse import urlencode
 
@@ -9,28 +9,18 @@ import polars as pl
 from fastapi import APIRouter, Form, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
-from dissensus.core.annotations import Annotations, pick
-from dissensus.core.errors import DataError, DissensusError, clip
+from dissensus.core.annotations import pick
+from dissensus.core.errors import DataError, clip
 from dissensus.core.results import Table
-from dissensus.report.page import Part, markup
+from dissensus.report.page import markup
 from dissensus.study import progress, review
 from dissensus.study.rounds import round_ids
 from dissensus.web.lead import Lead, Text, page
-from dissensus.workflows.aggregate import aggregate
-from dissensus.workflows.agree import agree
-from dissensus.workflows.compare import compare
 from dissensus.workflows.live import Live, disputes, whole
 
 router = APIRouter(prefix="/lead", include_in_schema=False)
 PageNumber = Annotated[int, Query(alias="page", ge=1, le=10**9)]
 PAGE = 25
-
-_FIGURES: dict[str, Callable[[Annotations], Sequence[Part]]] = {
-    "summary": lambda data: [agree(data).summary()],
-    "agreement": lambda data: agree(data, detail=True).view(),
-    "consensus": lambda data: aggregate(data).view(),
-    "rounds": lambda data: compare(data).view(),
-}
 
 
 def _live(request: Request) -> Live:
@@ -42,15 +32,15 @@ def _live(request: Request) -> Live:
 def figures(name: str, request: Request, caller: Lead, round: str = "") -> Response:
     with caller.reading() as (db, _):
         rounds = list(round_ids(db))
-    name = pick(name, _FIGURES, "page")
-    try:
-        answered = _live(request).of(whole, round or None).counted.height
-        parts = (
-            _live(request).of(_FIGURES[name], round or None) if answered else ["There are no answers yet."]
-        )
-    except DissensusError as error:  # too few answers so far
-        parts = [str(error)]
-    return page(caller, "figures", here=name, body=markup(parts), rounds=rounds, round=round)
+    name = pick(name, ("summary", "agreement", "consensus", "audit", "diagnosis", "rounds"), "page")
+    return page(
+        caller,
+        "figures",
+        here=name,
+        body=markup(_live(request).figures(name, round or None)),
+        rounds=rounds,
+        round=round,
+    )
 
 
 @router.get("/items")
@@ -132,4 +122,4 @@ def feedback(caller: Lead) -> Response:
 def reviews(request: Request, caller: Lead) -> Response:
     with caller.reading() as (db, _):
         cases = [(said, review.decide(said)) for said in review.opinions(db).values()]
-    return page(caller, "review", cases=cases[::-1], body="")
+    return page(caller, "review", cases=cases[::-1], body=markup(_live(request).figures("review")))

@@ -2,12 +2,19 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import polars as pl
 
 from dissensus.core.annotations import Annotations
+from dissensus.core.errors import DataError
+from dissensus.core.results import Table
+from dissensus.report import sections
+from dissensus.report.audit import review_table
+from dissensus.report.page import Part
+from dissensus.stats.audit.review import review
+from dissensus.stats.counts import counts_of
 from dissensus.study import progress
 from dissensus.study.items import item_ids
 from dissensus.study.read import annotations
@@ -15,6 +22,10 @@ from dissensus.study.review import Case
 from dissensus.study.rounds import round_ids
 from dissensus.study.store import Store
 from dissensus.workflows.aggregate import aggregate
+from dissensus.workflows.agree import agree
+from dissensus.workflows.audit import audit
+from dissensus.workflows.compare import compare
+from dissensus.workflows.diagnose import diagnose
 
 T = TypeVar("T")
 LONG_QUEUE, QUEUE_SECONDS = 1_000, 60
@@ -43,6 +54,14 @@ class Live:
             result: T = self._kept[job, round]
             return result
 
+    def figures(self, name: str, round: str | None = None) -> Sequence[Part]:
+        if self.of(whole, round).counted.is_empty():
+            return ["There are no answers yet."]
+        try:
+            return self.of(_FIGURES[name], round)
+        except DataError as error:  # there is too little to go on so far
+            return str(error).splitlines()[:1]
+
     def review_queue(self, fresh: bool) -> list[Case]:
         """Answered items, those whose consensus is least sure first. A long queue is slow to order, so it may
         lag a little behind the answers, unless it has to be `fresh`."""
@@ -58,6 +77,35 @@ class Live:
             self._queue, self._queue_stamp = [(rounds[name], item) for name, item in cases.iter_rows()], stamp
         self._queued = time.time()
         return self._queue
+
+
+def _consensus(data: Annotations) -> list[Part]:
+    found = aggregate(data)
+    doubtful = found.frame.sort("confidence", "item", "question").select(
+        "item", "question", "label", "confidence", "tie"
+    )
+    return [*found.view(), Table("The least certain labels", doubtful.columns, doubtful.head(50).rows())]
+
+
+def _review(data: Annotations) -> list[Part]:
+    reviewed = data.verdicts.filter(source="reviewer")
+    found = {
+        name: review(counts_of(data, q), reviewed.filter(question=name)) for name, q in data.questions.items()
+    }
+    return [review_table(name, figures) for name, figures in found.items() if figures] or [
+        "No item has a verdict yet."
+    ]
+
+
+_FIGURES: dict[str, Callable[[Annotations], Sequence[Part]]] = {
+    "summary": lambda data: [(found := agree(data)).size(), found.summary()],
+    "agreement": lambda data: sections.agreement_section(agree(data, detail=True)).parts,
+    "consensus": _consensus,
+    "audit": lambda data: sections.audit_section(audit(data)).parts,
+    "diagnosis": lambda data: sections.diagnosis_section(data, diagnose(data)).parts,
+    "rounds": lambda data: sections.comparison_section(compare(data)).parts,
+    "review": _review,
+}
 
 
 def whole(data: Annotations) -> Annotations:

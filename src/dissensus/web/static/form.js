@@ -21,6 +21,8 @@ export class Form {
       options: keysFor(optionsOf(question, item), item.options?.[question.name], keys),
       text: question.kind === "spans" && texts.get(question.field || [...texts.keys()].at(-1)),
     }));
+    // A short questionnaire has room for each definition beside its option.
+    $("desk").classList.toggle("roomy", questions.length <= 3 && this.questions.flatMap((q) => q.options).length <= 8);
     $("questions").replaceChildren(...this.questions.map((question, place) => this.build(question, place)));
     this.refresh();
     setDirections($("questions"));
