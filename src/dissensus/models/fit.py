@@ -20,6 +20,7 @@ from dissensus.models.recipe import Recipe
 
 HEAD_RATE = 5e-4
 WARM_UP = 0.1
+SMOOTHING = 0.1  # without it, nearly every probability ends at 0 or 1
 
 
 class Example(NamedTuple):
@@ -75,9 +76,8 @@ def fit(
         optimizer, lambda step: min((step + 1) / rising, (steps - step) / max(1, steps - rising))
     )
     for batch in track(batches, "Training"):
-        loss = (
-            cross_entropy(model([texts[row] for row in batch]), labels[batch], reduction="sum") / recipe.batch
-        )
+        logits = model([texts[row] for row in batch])
+        loss = cross_entropy(logits, labels[batch], reduction="sum", label_smoothing=SMOOTHING) / recipe.batch
         if not loss.isfinite():
             raise DataError(f"Training broke down at a rate of {recipe.rate:g}. Give a smaller --rate.")
         loss.backward()  # type: ignore[no-untyped-call]

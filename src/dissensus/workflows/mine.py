@@ -66,7 +66,7 @@ def mine(
     net = _belief_model(model) if model else None  # a wrong name should not wait for the documents
 
     parts, skipped, sentences = [], [], 0
-    for document in read_documents([paths] if isinstance(paths, str | Path) else paths):
+    for document in read_documents(paths):
         if document.problem:
             skipped.append({"document": document.name, "cause": document.problem})
             continue

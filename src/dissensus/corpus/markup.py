@@ -1,0 +1,102 @@
+"""The paragraphs of text, Markdown, HTML and DOCX files."""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from io import BytesIO
+from itertools import pairwise
+
+from dissensus.core.errors import DataError
+from dissensus.corpus.paragraphs import BULLET, ENDED, Paragraph, tidy
+
+MOST_UNPACKED = 2**28
+DEEPEST = 500
+
+_UNREAD = frozenset("head script style noscript template svg nav footer button select pre title".split())
+_INLINE = frozenset(
+    "a abbr b bdi bdo big cite code del dfn em font i ins kbd mark q s samp small span strong sub sup time tt u var "
+    "wbr br img".split()
+)
+
+
+def read_plain(text: str) -> list[Paragraph]:
+    """Text with blank lines between paragraphs, or with a paragraph on each line."""
+    paragraphs = []
+    for block in re.split(r"\n\s*\n", "\n".join(text.splitlines())):
+        lines = [line for line in map(tidy, block.split("\n")) if line]
+        width = max(map(len, lines), default=0)
+        unbroken = width > 200 or all(ENDED.search(line) for line in lines)
+        paragraph = lines[:1]
+        for line, following in pairwise(lines):
+            short = len(line) + len(following.split()[0]) < 0.6 * width and line[-1] not in ",-"
+            if BULLET.match(following) or ((unbroken or short) and not following[0].islower()):
+                paragraphs.append(Paragraph(paragraph))
+                paragraph = []
+            paragraph.append(following)
+        paragraphs += [Paragraph(paragraph)] * bool(paragraph)
+    return paragraphs
+
+
+def read_markdown(text: str) -> list[Paragraph]:
+    from markdown_it import MarkdownIt
+
+    body = re.sub(r"\A---\r?\n.*?\n---\r?\n", "", text, flags=re.DOTALL)  # front matter
+    return read_html(MarkdownIt().enable("table").render(body))
+
+
+def read_html(text: str) -> list[Paragraph]:
+    from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+    def walk(node: LexborNode, depth: int) -> Iterator[str | bool]:
+        """Pieces of text; and at each end of a block, whether what it closes is a heading."""
+        if depth > DEEPEST:
+            raise DataError(f"its elements are nested more than {DEEPEST} deep")
+        for child in node.iter(include_text=True):
+            tag = child.tag or ""
+            if tag == "-text":
+                yield child.text_content or ""
+            elif tag == "br":
+                yield " "
+            elif tag in _INLINE:
+                if not (tag == "sup" and (child.css_first("a") or child.text().startswith("["))):  # a footnote's mark
+                    yield from walk(child, depth + 1)
+            elif tag not in _UNREAD and not tag.startswith("-") and "hidden" not in child.attributes:
+                # Tables also lay out whole pages, so a cell counts if it holds a sentence.
+                if tag not in ("td", "th") or re.search(r"\w[.!?](\s|$)", child.text(separator=" ")):
+                    yield False
+                    yield from walk(child, depth + 1)
+                    yield bool(re.fullmatch(r"h\d", tag))
+
+    paragraphs, pieces = [], []
+    body = LexborHTMLParser(text).body
+    for piece in [*(walk(body, 0) if body else ()), False]:
+        if isinstance(piece, str):
+            pieces.append(piece)
+        else:
+            if line := tidy("".join(pieces)):
+                paragraphs.append(Paragraph([line], heading=piece))
+            pieces = []
+    return paragraphs
+
+
+def read_docx(content: bytes) -> list[Paragraph]:
+    """The body's paragraphs with tracked changes accepted. Word keeps running heads and notes elsewhere."""
+    import docx
+
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise DataError("it is locked with a password, or in Word's old format")
+    try:
+        with zipfile.ZipFile(BytesIO(content)) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > MOST_UNPACKED:
+                raise DataError(f"it unpacks to more than the limit of {MOST_UNPACKED // 2**20} MiB")
+        document = docx.Document(BytesIO(content))
+    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, RuntimeError, EOFError, OSError):
+        raise DataError("it is damaged, or not a DOCX file") from None
+    headings = {s.style_id for s in document.styles if re.match(r"(?i)heading|(sub)?title|toc", s.name or "")}
+    paragraphs = []
+    for element in document.element.body.xpath(".//w:p[not(ancestor::w:p)]"):
+        runs = element.xpath(".//w:r[not(ancestor::w:del or ancestor::w:moveFrom or ancestor::w:r)]")
+        line = tidy("".join(run.text for run in runs))
+        if line and (ENDED.search(line) or not element.xpath("ancestor::w:tc")):
+            paragraphs.append(Paragraph([line], heading=element.style in headings))
+    return paragraphs
