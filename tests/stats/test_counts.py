@@ -31,3 +31,11 @@ def test_anonymous_votes_count_but_have_no_annotator():
 def test_no_answers():
     empty = pl.DataFrame(schema=dict.fromkeys(["item", "annotator", "value"], pl.String))
     assert code(empty, ["x", "y"]).table.shape == (0, 2)
+
+
+def test_many_names_get_their_own_codes_and_unanswered_items_none():
+    names = pl.Series("item", [f"item-{n}" for n in range(20_000)])
+    answers = pl.DataFrame({"item": names[::2], "annotator": names[::2], "value": "x"})
+    counts = code(answers, known=names)
+    assert counts.items.equals(names[::2].sort())
+    assert counts.item.tolist() == counts.annotator.tolist() == list(range(10_000))

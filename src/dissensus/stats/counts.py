@@ -19,6 +19,7 @@ Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 ANONYMOUS = -1
+_ODD = np.uint64(0x9E3779B97F4A7C15)  # multiplying by it shuffles hashes and keeps them distinct
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,12 +66,14 @@ def counts_of(data: Annotations, question: Question) -> Counts:
     """The counted answers to one question."""
     alone = all(other.name == question.name for asked in data.rounds.values() for other in asked)
     answers = data.counted if alone else data.counted.filter(question=question.name)
-    return code(answers, question.options if question.kind in ("choice", "scale") else ())
+    options = question.options if question.kind in ("choice", "scale") else ()
+    return code(answers, options, data.items["item"] if data.items.height <= answers.height else None)
 
 
-def code(answers: pl.DataFrame, options: Iterable[str] = ()) -> Counts:
-    """A frame of `item`, `annotator` and `value` as codes. Values that are no option follow the options."""
-    items, item = _coded(answers["item"])
+def code(answers: pl.DataFrame, options: Iterable[str] = (), known: pl.Series | None = None) -> Counts:
+    """A frame of `item`, `annotator` and `value` as codes. Values that are no option follow the options.
+    `known` may list the items, and more besides, which saves finding them."""
+    items, item = _coded(answers["item"], known=known)
     annotators, annotator = _coded(answers["annotator"])
     labels, label = _coded(answers["value"], options)
     # Sorting one packed key is many times faster than sorting by three.
@@ -88,20 +91,28 @@ def code(answers: pl.DataFrame, options: Iterable[str] = ()) -> Counts:
     return Counts(items, annotators, tuple(labels), item, annotator - 1, label)
 
 
-def _coded(column: pl.Series, first: Iterable[str] = ()) -> tuple[pl.Series, Codes]:
-    """The column's values, and each row's place among them, or -1 for null. Looking rows up by their
-    hashes' low bits takes a tenth of the time of a join on text."""
-    names = distinct(column).sort()
+def _coded(
+    column: pl.Series, first: Iterable[str] = (), known: pl.Series | None = None
+) -> tuple[pl.Series, Codes]:
+    """The column's values, and each row's place among them, or -1 for null."""
+    names = (distinct(column) if known is None else known).sort()
     if len(options := pl.Series(column.name, list(first), pl.String)):
         names = pl.concat([options, names]).unique(maintain_order=True)
-    known, rows = names.hash().to_numpy().view(np.int64), column.hash().to_numpy().view(np.int64)
-    if not len(known):
-        return names, np.full(len(rows), ANONYMOUS, np.int32)
-    slots = np.zeros(max(4 << len(known).bit_length(), 2**16), np.int32)
-    slots[known & (len(slots) - 1)] = np.arange(len(known))
-    places = slots.take(rows & (len(slots) - 1))
-    missed, order = np.flatnonzero(known.take(places) != rows), np.argsort(known)
-    places[missed] = order.take(np.searchsorted(known[order], rows[missed]), mode="clip")
-    if column.has_nulls():
-        places[column.is_null().to_numpy()] = ANONYMOUS
+    places = _places(names.hash().to_numpy(), column.hash().to_numpy())
+    if known is not None and not (used := np.bincount(places, minlength=len(names)) > 0).all():
+        return names.filter(used), (np.cumsum(used, dtype=np.int32) - 1)[places]
     return names, places
+
+
+def _places(known: NDArray[np.uint64], rows: NDArray[np.uint64]) -> Codes:
+    """Look hashes up in a table by their top bits, which takes a fifth of the time of a join on text. Those
+    that lose their slot to another get a smaller table, under other bits."""
+    if not len(known):
+        return np.full(len(rows), ANONYMOUS, np.int32)
+    bits, own = max(len(known).bit_length() + 2, 12), np.arange(len(known), dtype=np.int32)
+    slots, homes = np.zeros(1 << bits, np.int32), (known >> 64 - bits).view(np.int64)
+    slots[homes] = own
+    places = slots.take((rows >> 64 - bits).view(np.int64))
+    lost, missed = own[slots.take(homes) != own], np.flatnonzero(known.take(places) != rows)
+    places[missed] = np.append(lost, ANONYMOUS)[_places(known[lost] * _ODD, rows[missed] * _ODD)]
+    return places
