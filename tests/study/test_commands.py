@@ -144,6 +144,16 @@ def test_a_known_data_set_comes_through_a_study_unchanged(make, shared):
     assert sorted(study.data.verdicts.rows()) == sorted(beliefs.verdicts.rows())
     assert study.data.items["focus"].struct["end"].equals(beliefs.items["focus"].struct["end"])
     assert dissensus.import_answers(study.folder, "beliefs").answers == 0
+    assert "overruled 471 of 1,009" in study.person("lead", "lead").ok("GET", "/lead/review")
+
+
+def test_varierr_comes_through_a_study_with_its_reasons_and_self_review(make, shared):
+    study, files = make(items=0, round=None), sorted((shared / "varierr").glob("*.json*"))
+    dissensus.import_answers(study.folder, files)
+    said = ("item", "annotator", "question", "value", "revision", "reason", "rechecked")
+    assert study.said(*said, counted=False) == sorted(
+        dissensus.load(files).answers.select(said).rows(), key=str
+    )
 
 
 def test_a_backup_is_a_whole_study_and_forget_erases_from_both(make, database):

@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 import dissensus
+from dissensus.study import prolific
 
 pytestmark = pytest.mark.usefixtures("database")
 
@@ -183,6 +184,42 @@ def test_a_repeated_round_has_the_same_items_and_people_and_shows_no_old_answer(
     after, _ = person.work()
     assert [item["fields"] for item in after] == [item["fields"] for item in before]
     assert not any("answers" in item for item in after)
+
+
+def test_new_consent_and_new_survey_questions_are_asked_in_a_later_round(make):
+    study = make("consent: One.\nprofile: {age: {kind: text}}")
+    person = study.person("a")
+    person.ok("POST", "/api/consent")
+    person.ok("PUT", "/api/profile", {"answers": {}})
+    more = (
+        "consent: Two.\nprofile: {age: {kind: text}, job: {kind: text}}\nquestions: {q: {options: [Yes, No]}}"
+    )
+    (study.folder / "study.yaml").write_text(more)
+    dissensus.open_round(study.folder, "second")
+    assert person.next()["step"] == "consent"
+    person.ok("POST", "/api/consent")
+    assert [question["name"] for question in person.ok("GET", "/api/round")["round"]["profile"]] == ["job"]
+
+
+def test_gold_that_could_be_told_from_other_items_is_refused(make, keyed):
+    with pytest.raises(dissensus.DataError, match='Only the study items have a "paragraph"'):
+        make("context: paragraph\ngold: {items: key.csv}", [{"text": "A", "paragraph": "A B"}], key=keyed(2))
+
+
+def test_a_participant_gets_a_code_when_the_round_closes_and_a_skipper_is_not_approved(make):
+    study = make("prolific: {quota: 3, finished: DONE}")
+    secret = dissensus.invite(study.folder, for_prolific=True).prolific.partition("?")[0].rpartition("/")[2]
+    people = {name: study.person("placeholder") for name in ("steady", "skipper", "late")}
+    for name, person in people.items():
+        with study.store.writing() as db:
+            person.token = prolific.arrive(db, secret, name, f"session-{name}", None)
+    people["steady"].work(most=1)
+    _, reply = people["skipper"].work(most=1)
+    while reply["item"]:
+        reply = people["skipper"].ok("POST", f"/api/skip/{reply['item']['id']}")
+    dissensus.close_round(study.folder)
+    assert [person.next().get("code") for person in people.values()] == ["DONE", "DONE", None]
+    assert study.person("lead", "lead").ok("GET", "/lead/approve.txt") == "steady\n"
 
 
 def test_a_prolific_id_alone_opens_nothing(make):

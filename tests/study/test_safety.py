@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import pytest
 
@@ -35,6 +36,12 @@ def test_every_route_checks_the_role(make):
         assert stranger.call(method, path, **body).status_code == 401, path
         for role in people.keys() - roles:
             assert people[role].call(method, path, **body).status_code == 403, (path, role)
+
+
+def test_the_manual_has_every_call(make):
+    manual = (Path(__file__).parents[2] / "docs" / "http.md").read_text(encoding="utf-8")
+    paths = make().http.get("/openapi.json").json()["paths"]
+    assert len(paths) > 10 and [path for path in paths if path.partition("{")[0] not in manual] == []
 
 
 def test_an_item_is_its_holder_s_alone(make):

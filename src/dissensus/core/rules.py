@@ -45,7 +45,7 @@ def resolve(
     book: Codebook, columns: Columns, given: Mapping[str, Any], reasons: Mapping[str, str] | None = None
 ) -> dict[str, Answer]:
     """An item's answers under the rules. A question that is not asked, or left out where it may be, has none.
-    Without `reasons`, none is asked for."""
+    Without `reasons`, as for a verdict, neither they nor free text are needed."""
     check_names([*given, *(reasons or ())], book.questions)
     answers: dict[str, Answer] = {}
     facts: Facts = {}
@@ -62,7 +62,7 @@ def resolve(
             if entry.justify is True and reasons is not None and not reason:
                 raise DataError(f'Question "{name}" needs a reason. Give one under "reasons".')
             answers[name] = Answer(value, reason=reason)
-        elif not entry.optional:
+        elif not entry.optional and (reasons is not None or entry.kind != "text"):
             raise DataError(f'Question "{name}" has no answer. Answer every question that is asked.')
         if name in answers:
             facts[name] = labels_of(entry, answers[name].value)

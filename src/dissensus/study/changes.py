@@ -1,8 +1,9 @@
 """What is new in a round, for someone who worked in an earlier one."""
 
-import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+
+from markdown_it import MarkdownIt
 
 from dissensus.study.store import Db, Round, Row
 from dissensus.study.tasks import Reply
@@ -30,10 +31,12 @@ def what_changed(db: Db, round: Round, person: Row) -> Reply | None:
 
 
 def _lines(round: Round) -> Iterator[str]:
-    # By paragraph and list entry, so that wrapping a paragraph anew is no change.
-    yield from filter(
-        None, (" ".join(part.split()) for part in re.split(r"\n\s*\n|\n(?=\s*[-*|#\d])", round.guidelines))
-    )
+    # By heading, paragraph and list entry, so that wrapping a paragraph anew is no change.
+    for block in MarkdownIt("js-default").parse(round.guidelines):
+        if words := "".join(
+            " " if "break" in part.type else part.content for part in block.children or [block]
+        ):
+            yield words
     for name, entry in round.book.questions.items():
         yield f"{entry.prompt or name} ({' / '.join(entry.labels) or entry.kind}) {entry.help}".strip()
         options = (option for parent in entry.options for option in (parent, *parent.options))

@@ -118,7 +118,7 @@ def _add_tasks(db: Db, wanted: pl.DataFrame) -> pl.DataFrame:
 
 
 def _add_profiles(db: Db, data: Annotations, people: dict[str, int]) -> None:
-    known = {id: json.loads(profile or "{}") for id, profile in db.all("SELECT id, profile FROM people")}
+    known = {id: json.loads(profile) for id, profile in db.all("SELECT id, profile FROM people")}
     for row in data.annotators.iter_rows(named=True):
         id = people[row.pop("annotator")]
         if profile := {name: str(value) for name, value in row.items() if value is not None}:

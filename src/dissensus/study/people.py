@@ -1,15 +1,17 @@
 """Who takes part, how they sign in, and what the lead can do about them."""
 
 import hashlib
+import json
 import re
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from dissensus.core.codebook import Codebook, Entry
 from dissensus.core.errors import DataError, UsageError, clip, listing, suggest
 from dissensus.core.rules import check_names, encode
 from dissensus.study.seats import claim, end_leases, release
-from dissensus.study.store import Db, Refused, Round, Row, dump
+from dissensus.study.store import Db, Refused, Row, dump
 
 ROLES = ("annotator", "reviewer", "lead")
 
@@ -80,23 +82,32 @@ def invite(db: Db, names: Sequence[str], role: str | None) -> dict[str, str]:
     return tokens
 
 
-def consent(db: Db, person: Row) -> None:
-    db.run("UPDATE people SET consented = COALESCE(consented, :now) WHERE id = :id", now=db.now, id=person.id)
+def owes_consent(book: Codebook, person: Row) -> bool:
+    """Consent is to a text, so a new text is asked anew."""
+    return bool(book.consent) and person.consent != digest(book.consent)
 
 
-def give_profile(db: Db, round: Round, person: Row, given: Mapping[str, Any]) -> None:
-    """Keep a person's survey. It is asked once, since seats were given by it, and any question may be declined."""
-    survey = round.book.profile
-    if round.book.consent and not person.consented:
+def consent(db: Db, book: Codebook, person: Row) -> None:
+    if owes_consent(book, person):
+        sql = "UPDATE people SET consent = :text, consented = :now WHERE id = :id"
+        db.run(sql, text=digest(book.consent), now=db.now, id=person.id)
+
+
+def unasked(book: Codebook, person: Row) -> dict[str, Entry]:
+    """The survey's questions that a person has neither answered nor declined."""
+    return {name: entry for name, entry in book.profile.items() if name not in json.loads(person.profile)}
+
+
+def give_profile(db: Db, book: Codebook, person: Row, given: Mapping[str, Any]) -> None:
+    """Keep a person's survey. Each question is asked once, since seats are given by it, and may be declined."""
+    if owes_consent(book, person):
         raise Refused(403, "Consent comes before the profile.")
-    check_names(list(given), survey)
-    values = {name: encode(survey[name].question(name), value) for name, value in given.items()}
-    profile = dump({name: value for name, value in values.items() if value is not None})
-    db.run(
-        "UPDATE people SET profile = :profile, place = 0 WHERE id = :id AND profile IS NULL",
-        profile=profile,
-        id=person.id,
-    )
+    check_names(list(given), book.profile)
+    values = {
+        name: encode(entry.question(name), given.get(name)) for name, entry in unasked(book, person).items()
+    }
+    profile = dump(json.loads(person.profile) | values)
+    db.run("UPDATE people SET profile = :profile, place = 0 WHERE id = :id", profile=profile, id=person.id)
 
 
 def revoke(db: Db, person: Row) -> None:

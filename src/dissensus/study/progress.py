@@ -70,9 +70,10 @@ def answers_stamp(db: Db) -> tuple[object, ...]:
     return tuple(
         db.one(
             """SELECT (SELECT COUNT(*) FROM answers), (SELECT COUNT(*) FROM rounds),
+            (SELECT id FROM rounds WHERE closed IS NULL),
             (SELECT COUNT(*) + SUM(LENGTH(content)) + COUNT(focus) FROM items),
             (SELECT COUNT(*) FROM tasks WHERE standing = 'counted' AND state <> 'held'),
-            (SELECT COUNT(*) + SUM(resumed) + SUM(COALESCE(LENGTH(profile), 0)) FROM people)"""
+            (SELECT COUNT(*) + SUM(resumed) + SUM(LENGTH(profile)) FROM people)"""
         )
     )
 

@@ -3,9 +3,10 @@
 import re
 import secrets
 from dataclasses import dataclass
+from operator import attrgetter
 
 from dissensus.study.people import digest, invite
-from dissensus.study.store import Db, Refused
+from dissensus.study.store import Db, Refused, Row
 
 COMPLETE = "https://app.prolific.com/submissions/complete?cc="
 QUERY = "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
@@ -54,10 +55,19 @@ def arrive(db: Db, secret: str, participant: str, session: str, token: str | Non
 
 def participants(db: Db) -> list[Participant]:
     rows = db.all(
-        """SELECT name, CASE WHEN state = 'screened out' THEN state WHEN state <> 'active' THEN 'look first'
-            WHEN finished IS NULL THEN 'unfinished' ELSE 'approve' END,
-        (SELECT COUNT(*) FROM tasks t WHERE t.person = p.id AND t.state IN ('done', 'rechecked')
-            AND t.standing <> 'qualification')
-        FROM people p WHERE submission IS NOT NULL ORDER BY 2, 1"""
+        """SELECT p.name, p.state, p.finished, COUNT(CASE WHEN t.state = 'skipped' THEN 1 END) AS skipped,
+            COUNT(CASE WHEN t.state IN ('done', 'rechecked') AND t.standing <> 'qualification' THEN 1 END) AS done
+        FROM people p LEFT JOIN tasks t ON t.person = p.id WHERE p.submission IS NOT NULL GROUP BY p.id"""
     )
-    return [Participant(*row) for row in rows]
+    return sorted(
+        (Participant(row.name, _advice(row), row.done) for row in rows),
+        key=attrgetter("advice", "participant"),
+    )
+
+
+def _advice(row: Row) -> str:
+    if row.state != "active":
+        return "screened out" if row.state == "screened out" else "look first"
+    if row.finished is None:
+        return "unfinished"
+    return "look first" if row.skipped > row.done else "approve"  # skipping is a short way to the code

@@ -45,8 +45,8 @@ def annotations(db: Db) -> Annotations:
         """SELECT name, pseudonym, profile FROM people p
         WHERE role = 'annotator' OR EXISTS (SELECT 1 FROM tasks t WHERE t.person = p.id)"""
     )
-    profiles = [json.loads(person.profile or "{}") for person in people]
-    columns = dict.fromkeys(name for profile in profiles for name in profile)
+    profiles = [json.loads(person.profile) for person in people]
+    columns = dict.fromkeys(name for profile in profiles for name in profile if profile[name] is not None)
     annotators = pl.DataFrame(
         [
             pl.Series("annotator", [person.name for person in people], _TEXT),

@@ -57,7 +57,7 @@ def next_case(db: Db, person: Row, queue: Iterable[Case]) -> Reply:
     cases = opinions(db)
     undecided = [case for case, said in cases.items() if decide(said) is None]
     wanted = (case for case in undecided if all(opinion.person != person.id for opinion in cases[case]))
-    fresh = (case for case in queue if case not in cases and _whole(db, person, case))
+    fresh = (case for case in queue if case not in cases)
     for round, item in (case for source in (wanted, fresh) for case in source if case not in busy):
         handle = secrets.token_hex(12)
         db.insert(
@@ -69,14 +69,11 @@ def next_case(db: Db, person: Row, queue: Iterable[Case]) -> Reply:
     return {"item": None}
 
 
-def _whole(db: Db, person: Row, case: Case) -> bool:
-    """Whether an item has all the answers that it will get."""
-    return case[0] != person.open or not db.one(
-        """SELECT 1 FROM seats WHERE round = :round AND item = :item AND free > 0 UNION ALL
-        SELECT 1 FROM tasks WHERE round = :round AND item = :item AND state = 'held'""",
-        round=case[0],
-        item=case[1],
-    )
+def incomplete(db: Db) -> set[Case]:
+    """The items of the open round that will get more answers."""
+    sql = """SELECT round, item FROM seats WHERE free > 0 AND round = (SELECT id FROM rounds WHERE closed IS NULL)
+        UNION SELECT round, item FROM tasks WHERE state = 'held'"""
+    return set(map(tuple, db.all(sql)))
 
 
 def earlier_case(db: Db, person: Row, back: int) -> Reply:

@@ -89,6 +89,20 @@ def start(db: Db, round: Round) -> None:
         add_seats(db, round)
 
 
+def reopen(db: Db, name: str) -> Round:
+    round = find_round(db, name)
+    if round.id not in ever_opened(db):
+        raise UsageError(
+            f'Round "{round.name}" was imported, and never open. Ask its items again with --repeat.'
+        )
+    start(db, round)
+    return round
+
+
+def ever_opened(db: Db) -> list[int]:
+    return db.column("SELECT id FROM rounds WHERE opened IS NOT NULL")
+
+
 def close(db: Db, round: Round) -> None:
     end_leases(db, "round = :round", round=round.id)
     db.run("UPDATE rounds SET closed = COALESCE(closed, :now) WHERE id = :id", now=db.now, id=round.id)

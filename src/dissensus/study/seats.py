@@ -61,7 +61,7 @@ def recount(db: Db, round: int) -> None:
 
 def panels(round: Round, person: Row) -> list[str]:
     """The seats that a person may take: their own group's first, so that open ones stay for others."""
-    own = round.book.group(json.loads(person.profile or "{}"))
+    own = round.book.group(json.loads(person.profile))
     return [panel for panel in dict.fromkeys((own, "")) if panel in round.book.seats]
 
 

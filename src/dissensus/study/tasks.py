@@ -40,7 +40,7 @@ def serve(
         seat=seat,
         attempt=attempt,
         now=db.now,
-        expires=db.now + 60 * round.book.lease_minutes,
+        expires=None if attempt else db.now + 60 * round.book.lease_minutes,
     )
     return handle
 

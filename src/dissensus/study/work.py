@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 from dissensus.core.rules import resolve
-from dissensus.study import quality, seats
+from dissensus.study import people, quality, seats
 from dissensus.study.prolific import COMPLETE
 from dissensus.study.store import Db, Refused, Round, Row
 from dissensus.study.tasks import TASK, Reply, append, latest, own_task, serve, shown, with_own_answers
@@ -14,11 +14,9 @@ from dissensus.study.tasks import TASK, Reply, append, latest, own_task, serve, 
 
 def next_step(db: Db, person: Row, survey: bool = True, after_gold: bool = False) -> Reply:
     """What a person should do now. A script may go without the `survey`, unless the panel needs it."""
-    round = db.round(person.open) if person.open else None
-    if person.state != "active":
-        return _stopped(db, person, round)
-    if round is None:
-        return {"item": None}
+    if person.state != "active" or person.open is None:
+        return _stopped(db, person)
+    round = db.round(person.open)
     book, me = round.book, {"person": person.id, "round": round.id}
     if round.people_of and not db.one(
         """SELECT 1 FROM tasks WHERE person = :person AND state IN ('done', 'rechecked', 'imported')
@@ -27,9 +25,9 @@ def next_step(db: Db, person: Row, survey: bool = True, after_gold: bool = False
         round=round.people_of,
     ):
         return {"item": None, "step": "not in this round"}
-    if book.consent and not person.consented:
+    if people.owes_consent(book, person):
         return {"item": None, "step": "consent"}
-    if book.profile and person.profile is None and (survey or book.panel):
+    if (survey or book.panel) and people.unasked(book, person):
         return {"item": None, "step": "profile"}
     held = db.one(f"{TASK} WHERE t.person = :person AND t.state = 'held' AND t.round = :round", **me)
     if book.qualification and not person.qualified:
@@ -62,11 +60,8 @@ def next_step(db: Db, person: Row, survey: bool = True, after_gold: bool = False
         )
     ):
         return {"item": with_own_answers(db, task), "step": "self-review"}
-    if paid and person.done:
-        db.run(
-            "UPDATE people SET finished = COALESCE(finished, :now) WHERE id = :id", now=db.now, id=person.id
-        )
-        return {"item": None, "step": "finished", **_code(paid.finished)}
+    if paid:
+        return _stopped(db, person)
     return {"item": None, "step": "waiting"} if seats.may_come_back(db, round, person) else {"item": None}
 
 
@@ -81,11 +76,22 @@ def _lease(db: Db, round: Round, person: Row, seat: Row) -> Reply:
     return shown(round, serve(db, round, person, seat.item, "counted", seat.panel), seat)
 
 
-def _stopped(db: Db, person: Row, round: Round | None) -> Reply:
-    if person.state != "screened out":
+def _stopped(db: Db, person: Row) -> Reply:
+    """The end of someone's work. A participant from Prolific gets their code, even if the round has closed."""
+    if person.state in ("paused", "excluded"):
         return {"item": None, "step": "paused"}
-    paid = round and person.submission and round.book.prolific
-    return {"item": None, "step": "screened out", **(_code(paid.screened_out) if paid else {})}
+    books = (
+        db.round(id).book for id in db.column("SELECT id FROM rounds ORDER BY closed IS NULL DESC, id DESC")
+    )
+    codes = next((book.prolific for book in books if book.prolific), None) if person.submission else None
+    if person.state == "screened out":
+        return {"item": None, "step": "screened out", **(_code(codes.screened_out) if codes else {})}
+    if codes and (person.done or person.finished):
+        db.run(
+            "UPDATE people SET finished = COALESCE(finished, :now) WHERE id = :id", now=db.now, id=person.id
+        )
+        return {"item": None, "step": "finished", **_code(codes.finished)}
+    return {"item": None, "step": "full"} if codes else {"item": None}
 
 
 def _code(code: str) -> Reply:
@@ -130,7 +136,7 @@ def submit(
             db.run("UPDATE tasks SET standing = 'surplus' WHERE id = :id", id=task.id)
     if task.standing == "gold":
         quality.mark(db, task, answers)
-    if testing and (rule := round.book.qualification) and task.round == person.open:
+    if testing and (rule := round.book.qualification):
         missed = quality.mark(db, task, latest(db, task.id)[1])
         result = quality.judge_attempt(db, round, rule, person) if first and not person.qualified else {}
         extras = {

@@ -6,12 +6,12 @@ from fastapi import APIRouter, Path, Request
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field, model_validator
 
-from dissensus.core.codebook import Entry
+from dissensus.core.codebook import Codebook, Entry
 from dissensus.files.text import whole_characters
 from dissensus.study import people, review, work
 from dissensus.study.changes import what_changed
 from dissensus.study.rounds import round_ids
-from dissensus.study.store import Refused, Round
+from dissensus.study.store import Db, Refused, Round, Row
 from dissensus.study.tasks import Reply
 from dissensus.web.guard import Caller, role
 from dissensus.web.render import markdown
@@ -98,19 +98,23 @@ def leave_note(body: Note, caller: Annotator) -> Reply:
     return {}
 
 
+def _open_book(db: Db, person: Row) -> Codebook:
+    if person.open is None:
+        raise Refused(409, "No round is open.")
+    return db.round(person.open).book
+
+
 @router.post("/consent")
 def consent(caller: Annotator) -> JSONResponse:
     with caller.writing() as (db, person):
-        people.consent(db, person)
+        people.consent(db, _open_book(db, person), person)
     return next_item(caller)
 
 
 @router.put("/profile")
 def profile(body: Profile, caller: Annotator) -> JSONResponse:
     with caller.writing() as (db, person):
-        if person.open is None:
-            raise Refused(409, "No round is open.")
-        people.give_profile(db, db.round(person.open), person, body.answers)
+        people.give_profile(db, _open_book(db, person), person, body.answers)
     return next_item(caller)
 
 
@@ -126,7 +130,7 @@ def open_round(caller: Annotator) -> Reply:
             "round": _questionnaire(round)
             | {
                 "consent": markdown(book.consent),
-                "profile": _questions(book.profile),
+                "profile": _questions(people.unasked(book, person)),
                 "checks": bool(book.gold),
                 "quota": book.prolific.quota if book.prolific and person.submission else None,
                 "changes": what_changed(db, round, person),

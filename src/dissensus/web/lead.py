@@ -150,5 +150,5 @@ def close_round(caller: Lead, name: Text) -> Response:
 @router.post("/reopen")
 def reopen_round(caller: Lead, name: Text) -> Response:
     with caller.writing() as (db, _):
-        rounds.start(db, rounds.find_round(db, name))
+        rounds.reopen(db, name)
     return RedirectResponse("/lead", 303)

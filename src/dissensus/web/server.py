@@ -21,7 +21,7 @@ from dissensus.web import api, entry, findings, lead
 from dissensus.web.guard import guarded
 from dissensus.web.render import render
 from dissensus.workflows.live import Live
-from dissensus.workflows.study import prepare
+from dissensus.workflows.study import URL, prepare
 
 
 def create_app(store: Store) -> ASGIApp:
@@ -73,9 +73,8 @@ def serve(
                 "Other machines can reach this server, over plain HTTP. Put it behind a proxy that adds HTTPS."
             )
         url = f"http://{f'[{host}]' if ':' in host else host}:{port}"
-        note(
-            f"Serving {folder} at {url}. People sign in by their links from `dissensus invite`. Stop with Ctrl+C."
-        )
+        option = "" if url == URL else " --url ADDRESS"
+        note(f"Serving {folder} at {url}, until Ctrl+C. For a link: dissensus invite {folder} NAME{option}")
         if ready:
             ready(url)
         # No access log: the address of a link holds its token.

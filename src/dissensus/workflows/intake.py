@@ -35,7 +35,8 @@ def read_for(book: Codebook, source: Data, options: Options, items_only: bool) -
     }
     lacking = [name for name in book.fields if name not in (*have, *names.values())]
     spare = [name for name in data.fields if names.get(name, name) not in book.fields]
-    if lacking and len(spare) == len(lacking):
+    # Unless the user named them, a guess may stand for all the fields but never beside some.
+    if lacking and len(spare) == len(lacking) and (options.get("text") or len(lacking) == len(book.fields)):
         note(f"Took {listing(spare)} as the codebook's {listing(lacking)}.")
         names |= dict(zip(spare, lacking, strict=True))
     focus = pl.col("focus").struct.with_fields(pl.field("field").replace(names))
@@ -55,9 +56,20 @@ def check_columns(book: Codebook, items: pl.DataFrame, where: str) -> None:
             )
 
 
-def read_keyed(folder: Path, book: Codebook) -> list[Keyed]:
+def read_keyed(folder: Path, book: Codebook, items: pl.DataFrame) -> list[Keyed]:
+    """The qualification, and gold that must look like the study's items."""
     parts = (("qualification", book.qualification), ("gold", book.gold))
-    return [_keyed(book, purpose, inside(folder, part.items)) for purpose, part in parts if part]
+    keyed = [_keyed(book, purpose, inside(folder, part.items)) for purpose, part in parts if part]
+    for column, name in ((book.context, book.context), ("focus", book.focus or "focus")) if book.gold else ():
+        ours, gold = (
+            column in frame.columns and frame[column].count() > 0 for frame in (items, keyed[-1].items)
+        )
+        if items.height and ours != gold:
+            raise DataError(
+                f'Only the {"gold" if gold else "study"} items have a "{name}", so annotators could tell which are '
+                "gold. Give both that column, or neither."
+            )
+    return keyed
 
 
 def _keyed(book: Codebook, purpose: str, path: Path) -> Keyed:

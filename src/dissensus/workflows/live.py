@@ -3,13 +3,13 @@
 import threading
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import polars as pl
 
 from dissensus.core.annotations import Annotations
 from dissensus.core.errors import DataError
-from dissensus.core.results import Table
 from dissensus.report import sections
 from dissensus.report.audit import review_table
 from dissensus.report.page import Part
@@ -18,7 +18,7 @@ from dissensus.stats.counts import counts_of
 from dissensus.study import progress
 from dissensus.study.items import item_ids
 from dissensus.study.read import annotations
-from dissensus.study.review import Case
+from dissensus.study.review import Case, incomplete
 from dissensus.study.rounds import round_ids
 from dissensus.study.store import Store
 from dissensus.workflows.aggregate import aggregate
@@ -63,7 +63,7 @@ class Live:
             return str(error).splitlines()[:1]
 
     def review_queue(self, fresh: bool) -> list[Case]:
-        """Answered items, those whose consensus is least sure first. A long queue is slow to order, so it may
+        """Complete items, those whose consensus is least sure first. A long queue is slow to order, so it may
         lag a little behind the answers, unless it has to be `fresh`."""
         if not fresh and len(self._queue) > LONG_QUEUE and time.time() < self._queued + QUEUE_SECONDS:
             return self._queue
@@ -72,19 +72,20 @@ class Live:
         if stamp != self._queue_stamp:
             doubts = self.of(_doubts)
             with self.store.reading() as db:
-                rounds, items = round_ids(db), item_ids(db)
+                rounds, items, waiting = round_ids(db), item_ids(db), incomplete(db)
             cases = doubts.join(items, on="item", maintain_order="left").select("round", "item_id")
-            self._queue, self._queue_stamp = [(rounds[name], item) for name, item in cases.iter_rows()], stamp
+            self._queue = [
+                case for name, item in cases.iter_rows() if (case := (rounds[name], item)) not in waiting
+            ]
+            self._queue_stamp = stamp
         self._queued = time.time()
         return self._queue
 
 
 def _consensus(data: Annotations) -> list[Part]:
     found = aggregate(data)
-    doubtful = found.frame.sort("confidence", "item", "question").select(
-        "item", "question", "label", "confidence", "tie"
-    )
-    return [*found.view(), Table("The least certain labels", doubtful.columns, doubtful.head(50).rows())]
+    by_doubt = replace(found, frame=found.frame.sort("confidence", "item", "question"))
+    return ["The least certain labels come first. `dissensus aggregate` writes them all.", *by_doubt.view()]
 
 
 def _review(data: Annotations) -> list[Part]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from importlib.resources import files
+from itertools import count
 from pathlib import Path
 from typing import Unpack
 
@@ -57,11 +58,11 @@ def add(folder: Folder, data: Data, **options: Unpack[Options]) -> Added:
     items = read_for(book, data, options, items_only=True).items
     check_columns(book, items, "The new items")
     with open_store(folder) as store, store.writing() as db:
-        count = add_items(db, items, book.fields)
+        added = add_items(db, items, book.fields)
         joined, open = rounds.take_in_new_items(db), db.open_round()
-        if count and open and not joined:
+        if added and open and not joined:
             note(f'Round "{open.name}" is over chosen items, so the new ones wait for the next round.')
-        return Added(count, items.height - count, db.next_id("items") - 1, joined.name if joined else None)
+        return Added(added, items.height - added, db.next_id("items") - 1, joined.name if joined else None)
 
 
 def import_answers(
@@ -121,35 +122,40 @@ def open_round(
     are asked again, of the same people unless `anyone`. `changes` tells annotators what is new."""
     with open_store(folder) as store, store.writing() as db:
         if reopen:
-            round = rounds.find_round(db, name)
-        else:
-            book = read_codebook(store.folder)
-            earlier = rounds.find_round(db, repeat) if repeat else None
-            chosen = _choose(db, book, earlier, where, size, seed)
-            people_of = earlier.id if earlier and not anyone else None
-            round = rounds.new_round(
-                db, name.strip(), book, read_guidelines(store.folder, book), changes, people_of
-            )
-            rounds.fill(db, round, chosen, read_keyed(store.folder, book))
-        rounds.start(db, round)
-        return _state(db, round)
+            return _state(db, rounds.reopen(db, name))
+        book, earlier = read_codebook(store.folder), rounds.find_round(db, repeat) if repeat else None
+        items = spread(stored_items(db, keyed=False))
+        chosen = _choose(db, items, earlier, where, size, seed) if earlier or where or size else None
+        people_of = earlier.id if earlier and not anyone else None
+        return _state(db, _begin(db, name.strip(), book, items, chosen, changes, people_of))
 
 
 def _choose(
-    db: Db, book: Codebook, earlier: Round | None, where: Names, size: int | None, seed: int
-) -> list[str] | None:
-    """The names of a round's items, or None for all."""
-    items = spread(stored_items(db, keyed=False))
-    if items.height:
-        check_columns(book, items, "The study's items")
-    if not (earlier or where or size):
-        return None
+    db: Db, items: pl.DataFrame, earlier: Round | None, where: Names, size: int | None, seed: int
+) -> list[str]:
     if earlier:
         items = items.filter(pl.col("item").is_in(rounds.items_of(db, earlier)))
     chosen = load(Annotations.of([], items=items), where=where).items["item"].to_list()
     if not chosen:
         raise DataError("There are no items to choose from. Add some with `dissensus add`.")
     return sorted(chosen, key=lambda item: hashlib.sha256(f"{seed} {item}".encode()).digest())[:size]
+
+
+def _begin(
+    db: Db,
+    name: str,
+    book: Codebook,
+    items: pl.DataFrame,
+    chosen: list[str] | None = None,
+    changes: str = "",
+    people_of: int | None = None,
+) -> Round:
+    if items.height:
+        check_columns(book, items, "The study's items")
+    round = rounds.new_round(db, name, book, read_guidelines(db.store.folder, book), changes, people_of)
+    rounds.fill(db, round, chosen, read_keyed(db.store.folder, book, items))
+    rounds.start(db, round)
+    return round
 
 
 def close_round(folder: Folder, name: str | None = None) -> RoundState:
@@ -169,14 +175,13 @@ def _state(db: Db, round: Round) -> RoundState:
 
 def prepare(store: Store) -> None:
     """Before serving: open the first round if none ever was, and tell the lead what annotators will not see."""
-    with store.reading() as db:
-        open, states = db.open_round(), round_progress(db)
-    if not any(state.opened for state in states):
-        name = next(
-            str(n) for n in range(1, len(states) + 2) if str(n) not in (state.name for state in states)
-        )
-        note(f'Opened round "{name}" over all {plural(open_round(store.folder, name).items, "item")}.')
-    elif open is None:
+    with store.writing() as db:
+        if not rounds.ever_opened(db):
+            name = next(str(n) for n in count(1) if str(n) not in rounds.round_ids(db))
+            first = _begin(db, name, read_codebook(store.folder), spread(stored_items(db, keyed=False)))
+            note(f'Opened round "{name}" over all {plural(_state(db, first).items, "item")}.')
+        open = db.open_round()
+    if open is None:
         note("No round is open, so annotators have no work. Open one with `dissensus round open`.")
     elif _edited(store.folder, open):
         note(

@@ -11,7 +11,11 @@ const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufeff]/u;
 
 /** The direction of most words. A browser goes by the first letter, which may be that of a Latin name. */
 export function direction(text) {
-  const words = text.slice(0, 5000).replace(/https?:\S+|@\w+/g, "").match(/[\p{L}\p{M}]+/gu) ?? [];
+  const words =
+    text
+      .slice(0, 5000)
+      .replace(/https?:\S+|@\w+/g, "")
+      .match(/[\p{L}\p{M}]+/gu) ?? [];
   const right = words.filter((word) => RIGHT_TO_LEFT.test(word)).length;
   return right && 2 * right >= words.length ? "rtl" : "ltr";
 }
@@ -42,5 +46,6 @@ export function dialog(title, content, button = "Continue", cancel = false) {
   box.returnValue = "";
   box.showModal();
   (box.querySelector("textarea") ?? main).focus({ preventScroll: true });
+  box.scrollTop = 0;
   return new Promise((resolve) => (box.onclose = () => resolve(box.returnValue === "yes")));
 }

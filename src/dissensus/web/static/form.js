@@ -18,6 +18,7 @@ export class Form {
       ...question,
       justify: item.votes ? false : question.justify,
       optional: question.optional || survey,
+      readOnly: Boolean(item.votes) && question.kind === "text", // free text takes no verdict
       options: keysFor(optionsOf(question, item), item.options?.[question.name], keys),
       text: question.kind === "spans" && texts.get(question.field || [...texts.keys()].at(-1)),
     }));
@@ -26,7 +27,10 @@ export class Form {
     $("questions").replaceChildren(...this.questions.map((question, place) => this.build(question, place)));
     this.refresh();
     setDirections($("questions"));
-    this.activate(this.questions.find((question) => this.isOpen(question)), false);
+    this.activate(
+      this.questions.find((question) => this.isOpen(question)),
+      false,
+    );
     $("questions").scrollTop = 0;
   }
 
@@ -47,12 +51,14 @@ export class Form {
     question.offered = [...options, ...(none && kind !== "text" ? [{ ...NONE, name: none }] : [])];
     for (const option of question.offered) {
       const row = tiers && option.label && parentOf(option.label);
-      rows.set(row, [...(rows.get(row) ?? []), this.control(question, option, place)]);
+      option.element = this.control(question, option, place);
+      rows.set(row, [...(rows.get(row) ?? []), option.element]);
     }
     question.note = h("small");
     question.marks = kind === "spans" && h("div", { className: "marks" });
     question.hint = h("p", { className: "hint", role: "status", dir: "auto" });
-    question.box = kind === "text" ? write(this.answers, "Your answer") : justify && write(this.reasons, justify === true ? "Why?" : "Why? (optional)");
+    if (kind === "text") question.box = !question.readOnly && write(this.answers, "Your answer");
+    else question.box = justify && write(this.reasons, justify === true ? "Why?" : "Why? Optional, key /");
     const how = kind === "spans" && "Select words with the mouse, or with ← → and Shift. Then choose their label.";
     question.element = h(
       "fieldset",
@@ -66,6 +72,7 @@ export class Form {
       question.hint,
     );
     question.element.addEventListener("focusin", () => this.highlight(question));
+    question.element.firstChild.onclick = () => this.activate(question);
     return question.element;
   }
 
@@ -81,9 +88,17 @@ export class Form {
     const onclick = () => this.choose(question, option);
     if (question.kind === "spans" && option.label !== null) {
       const onmousedown = (event) => event.preventDefault(); // keeps the selection
-      return h("button", { type: "button", className: `${className} hue${this.hue(question, option.label)}`, onclick, onmousedown }, content);
+      return h(
+        "button",
+        { type: "button", className: `${className} hue${this.hue(question, option.label)}`, onclick, onmousedown },
+        content,
+      );
     }
-    option.input = h("input", { type: SEVERAL.includes(question.kind) ? "checkbox" : "radio", name: `q${place}`, onclick });
+    option.input = h("input", {
+      type: SEVERAL.includes(question.kind) ? "checkbox" : "radio",
+      name: `q${place}`,
+      onclick,
+    });
     return h("label", { className, title: option.definition ?? "" }, option.input, content);
   }
 
@@ -93,7 +108,9 @@ export class Form {
 
   describe(question, value) {
     if (!Array.isArray(value)) return value ?? "no answer";
-    return value.map((part) => (part.label ? `${part.label} “${question.text.slice(part)}”` : part)).join(", ") || "none";
+    return (
+      value.map((part) => (part.label ? `${part.label} “${question.text.slice(part)}”` : part)).join(", ") || "none"
+    );
   }
 
   /** For a reviewer: what was said that the counts on the options do not show. */
@@ -130,7 +147,9 @@ export class Form {
     } else if (question.kind === "multi") {
       const within = (other) => other === label || other.startsWith(label + TIER);
       const parent = label.includes(TIER) && parentOf(label);
-      const next = now.some(within) ? now.filter((other) => !within(other)) : [...now.filter((other) => other !== parent), label];
+      const next = now.some(within)
+        ? now.filter((other) => !within(other))
+        : [...now.filter((other) => other !== parent), label];
       if (parent && !next.some((other) => parentOf(other) === parent)) next.push(parent);
       this.set(question, next.length ? next : undefined);
     } else this.set(question, label);
@@ -146,17 +165,29 @@ export class Form {
     const painted = new Map([...this.texts.values()].map((text) => [text, []]));
     for (const question of this.questions) {
       const { asked, forced, value, expected } = this.states[question.name];
-      const chosen = [value].flat().flatMap((label) => (question.kind === "multi" && label ? [label, parentOf(label)] : [label]));
+      const chosen = [value]
+        .flat()
+        .flatMap((label) => (question.kind === "multi" && label ? [label, parentOf(label)] : [label]));
       Object.assign(question.element, { hidden: !asked, disabled: Boolean(forced) });
-      question.note.textContent = forced ? forced.because || "set by a rule" : question.optional && !this.survey ? "optional" : "";
-      for (const { input, label } of question.offered) {
+      question.note.textContent = forced
+        ? forced.because || "set by a rule"
+        : question.optional && !this.survey
+          ? "optional"
+          : "";
+      const usual = expected.flatMap((rule) => rule.expect[question.name]);
+      for (const { element, input, label } of question.offered) {
+        element.classList.toggle("expected", usual.includes(label) || usual.includes(label && parentOf(label)));
         if (input) input.checked = label === null && !this.survey ? value?.length === 0 : chosen.includes(label);
       }
       const hints = expected.map((rule) => `Usually ${rule.expect[question.name].join(" or ")} here. ${rule.because}`);
       Object.assign(question.hint, { hidden: !hints.length, textContent: hints.join(" ") });
       question.hint.classList.toggle("broken", value !== undefined);
       if (!question.text) continue;
-      const spans = (value ?? []).map((span) => ({ ...span, hue: this.hue(question, span.label), name: span.label.split(TIER).at(-1) }));
+      const spans = (value ?? []).map((span) => ({
+        ...span,
+        hue: this.hue(question, span.label),
+        name: span.label.split(TIER).at(-1),
+      }));
       painted.get(question.text).push(...spans);
       question.marks.replaceChildren(...spans.map((span, place) => this.mark(question, span, value[place])));
     }
@@ -164,19 +195,28 @@ export class Form {
   }
 
   mark(question, shown, span) {
-    const words = question.text.slice(span);
+    const words = question.text.slice(span).replace(/^(.{28}).{3,}/su, "$1…");
     const onclick = () => this.unmark(question, (other) => other === span);
-    const properties = { type: "button", className: `hue${shown.hue}`, ariaLabel: `Remove ${shown.name}: ${words}`, onclick };
-    return h("button", properties, `${shown.name}: `, h("bdi", {}, words.length > 30 ? `${question.text.slice({ start: span.start, end: Math.min(span.end, span.start + 28) })}…` : words), " ✕");
+    const ariaLabel = `Remove ${shown.name}: ${words}`;
+    return h(
+      "button",
+      { type: "button", className: `hue${shown.hue}`, ariaLabel, onclick },
+      `${shown.name}: `,
+      h("bdi", {}, words),
+      " ✕",
+    );
   }
 
-  isOpen = ({ name }) => this.states[name].asked && !this.states[name].forced;
+  isOpen = ({ name, readOnly }) => this.states[name].asked && !this.states[name].forced && !readOnly;
 
   highlight(question) {
     this.active = question;
     for (const other of this.questions) other.element.classList.toggle("active", other === question);
     const defined = question?.options.filter(hasMeaning) ?? [];
-    const entries = defined.flatMap((option) => [h("dt", { dir: "auto" }, option.name), h("dd", { dir: "auto" }, meaning(option))]);
+    const entries = defined.flatMap((option) => [
+      h("dt", { dir: "auto" }, option.name),
+      h("dd", { dir: "auto" }, meaning(option)),
+    ]);
     $("definitions").replaceChildren(h("dl", {}, entries));
     $("definitions").hidden = !entries.length;
   }
@@ -207,10 +247,11 @@ export class Form {
       text.readSelection();
       this.unmark(question, (span) => span.start < text.selected?.end && text.selected.start < span.end);
     } else if (key === "Backspace" && question.kind !== "text") this.set(question, undefined);
+    else if (key === "/" && question.box) this.activate(question, true, true);
     else if (option && !event.repeat) {
       this.choose(question, option);
       if (SEVERAL.includes(question.kind) && option.label !== null) return true;
-      if (question.justify) this.activate(question, true, true);
+      if (question.justify === true) this.activate(question, true, true);
       else this.move(1);
       return "chosen";
     } else return false;
@@ -223,10 +264,12 @@ export class Form {
     const blank = ({ name }) => this.answers.get(name) === undefined || this.answers.get(name)?.trim?.() === "";
     const unexplained = (q) => q.justify === true && !blank(q) && !this.reasons.get(q.name)?.trim();
     const lacking = open.find((question) => (blank(question) && !question.optional) || unexplained(question));
-    const broken = !this.overruled && open.find((question) => !blank(question) && this.states[question.name].expected.length);
+    const broken =
+      !this.overruled && open.find((question) => !blank(question) && this.states[question.name].expected.length);
     if (lacking) {
       lacking.element.classList.toggle("missing", lacking === this.active);
-      if (lacking === this.active) toast(blank(lacking) ? "This question needs an answer." : "This answer needs a reason.");
+      if (lacking === this.active)
+        toast(blank(lacking) ? "This question needs an answer." : "This answer needs a reason.");
       this.activate(lacking, true, lacking.kind === "text" || !blank(lacking));
     } else if (broken) {
       this.overruled = true;
@@ -237,7 +280,8 @@ export class Form {
   }
 
   get given() {
-    const open = (entries) => Object.fromEntries([...entries].filter(([name]) => this.states[name] && this.isOpen({ name })));
+    const open = (entries) =>
+      Object.fromEntries([...entries].filter(([name]) => this.states[name] && this.isOpen({ name })));
     return { answers: open(this.answers), reasons: open(this.reasons) };
   }
 }

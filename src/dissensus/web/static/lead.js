@@ -5,8 +5,10 @@ setDirections(document);
 /** Keep a part of the page in step with the element of the same id at its address. */
 async function follow(part) {
   const started = performance.now();
-  const response = document.hidden || part.querySelector(":focus") ? null : await fetch(part.dataset.live).catch(() => null);
-  const fresh = response?.ok && new DOMParser().parseFromString(await response.text(), "text/html").getElementById(part.id);
+  const response =
+    document.hidden || part.querySelector(":focus") ? null : await fetch(part.dataset.live).catch(() => null);
+  const fresh =
+    response?.ok && new DOMParser().parseFromString(await response.text(), "text/html").getElementById(part.id);
   if (fresh) {
     part.replaceChildren(...fresh.childNodes);
     setDirections(part);

@@ -43,7 +43,9 @@ export async function call(method, path, body) {
       if (status >= 400) throw new Refusal(status, reply.detail);
       return reply;
     }
-    trouble(`The server is not answering. ${body ? "Your answer is kept here, and will be sent when it is back." : "Trying again…"}`);
+    trouble(
+      `The server is not answering. ${body ? "Your answer is kept here, and will be sent when it is back." : "Trying again…"}`,
+    );
     await new Promise((resolve) => setTimeout(resolve, wait));
   }
 }

@@ -12,7 +12,8 @@ export function resolve(order, item, answers) {
   const states = {};
   const among = (name, labels) => labelsOf(states[name]?.value).some((label) => labels.includes(label));
   const holds = (cases) => cases.some((entries) => Object.entries(entries).every((entry) => among(...entry)));
-  const applying = (kind, name) => (item.rules ?? []).filter((rule) => Object.hasOwn(rule[kind], name) && holds(rule.when));
+  const applying = (kind, name) =>
+    (item.rules ?? []).filter((rule) => Object.hasOwn(rule[kind], name) && holds(rule.when));
   for (const name of order) {
     const [forced] = applying("set", name);
     const asked = Boolean(forced) || !item.when?.[name] || holds(item.when[name]);
@@ -44,9 +45,14 @@ export function assignKeys(questions) {
   const digit = (label) => /^\d$/.test(label);
   const labels = [...new Set(lists.flat())];
   for (const label of new Set([...labels.filter(digit), ...labels.filter(varies), ...labels])) {
-    const taken = listsWith(label).flat().map((other) => keys.get(other));
+    const taken = listsWith(label)
+      .flat()
+      .map((other) => keys.get(other));
     const wishes = digit(label) ? [label] : varies(label) ? [..."0987"] : [];
-    keys.set(label, [...wishes, ...KEYS].find((key) => !taken.includes(key)));
+    keys.set(
+      label,
+      [...wishes, ...KEYS].find((key) => !taken.includes(key)),
+    );
   }
   return keys;
 }

@@ -2,12 +2,12 @@
 import { $, dialog, h, prose, setDirections, toast } from "./dom.js";
 import { Form } from "./form.js";
 import { Refusal, call, keep, recall, send, trouble } from "./net.js";
-import { changes, consent, ending, notice, verdict } from "./notices.js";
+import { changes, consent, ending, notice, recorded, verdict } from "./notices.js";
 import { Text } from "./text.js";
 
 const reviewing = document.body.dataset.mode === "review";
 const LEAD_INS = {
-  profile: "A few questions about you. You may leave out any of them.",
+  profile: "A few questions about you. You may leave out any of them. Other annotators never see your answers.",
   "self-review": "Self-review: this is what you answered. Keep it, or change it.",
   review: "The numbers are votes. Confirm the leading answer, or choose another.",
   earlier: "An earlier answer of yours. Change it if you like.",
@@ -60,25 +60,36 @@ async function show(reply) {
   if (item || step.name === "profile") return showForm();
   if (step.name === "consent") return consent(round, () => go(() => call("POST", "/consent")));
   const name = step.name ?? (reviewing ? "reviewed" : round ? "done" : "closed");
-  const revise = ["done", "waiting", "reviewed"].includes(name) && h("button", { onclick: goBack }, "Back to my answers ", h("kbd", {}, "B"));
+  const revise =
+    ["done", "waiting", "reviewed"].includes(name) &&
+    h("button", { onclick: goBack }, "Back to my answers ", h("kbd", {}, "B"));
   ending(name, reply, [revise]);
-  if (!reply.code) poll = setTimeout(function again() { busy ? (poll = setTimeout(again, 1000)) : go(next); }, 10000);
+  if (!reply.code) lookAgainLater();
+}
+
+function lookAgainLater() {
+  poll = setTimeout(() => (busy ? lookAgainLater() : go(next)), 10000);
 }
 
 async function loadRound(id) {
   ({ round } = await call("GET", reviewing ? `/round?id=${id}` : "/round"));
   if (!round) return;
   document.title = $("title").textContent = round.title;
-  const news = round.changes && h("details", {}, h("summary", {}, "What changed in this round"), changes(round.changes));
-  $("guidelines").replaceChildren(h("div", {}, news, prose(round.guidelines)));
+  $("guidelines").replaceChildren(guidelines());
   setDirections($("guidelines"));
-  $("show-guidelines").hidden = !round.guidelines;
   showGuidelines(Boolean(round.guidelines) && (recall("guidelines") ?? !reviewing));
+}
+
+function guidelines() {
+  const news =
+    round.changes && h("details", {}, h("summary", {}, "What changed in this round"), changes(round.changes));
+  return h("div", {}, news, prose(round.guidelines), !reviewing && recorded(round));
 }
 
 function progress() {
   const { number, of, attempt } = step.item ?? {};
-  if (step.name === "qualification") return `Qualification: ${number} of ${of}${attempt > 1 ? `, attempt ${attempt}` : ""}`;
+  if (step.name === "qualification")
+    return `Qualification: ${number} of ${of}${attempt > 1 ? `, attempt ${attempt}` : ""}`;
   if (number) return `Item ${number}${round.quota ? ` of ${round.quota}` : ""}`;
   return step.item ? (reviewing ? "Review" : "Self-review") : "";
 }
@@ -93,10 +104,6 @@ async function showForm() {
   $("back").disabled = name === "qualification" || item?.number === 1;
   if (reviewing) $("rationale").value = item.rationale;
   else $("skip").disabled = Boolean(name);
-  if (item && round.changes && recall("changes") !== round.id) {
-    await dialog("What changed in this round", changes(round.changes));
-    keep("changes", round.id);
-  }
   if (item) {
     const draft = !name || name === "qualification" ? recall("draft") : null;
     const changed = () => {
@@ -104,34 +111,53 @@ async function showForm() {
       nameSubmit();
     };
     form = new Form({ ...round, item, texts: showItem(item), start: draft?.id === item.id ? draft : item, changed });
-  } else form = new Form({ questions: round.profile, order: round.profile.map((question) => question.name), survey: true });
+  } else
+    form = new Form({ questions: round.profile, order: round.profile.map((question) => question.name), survey: true });
   step.first = JSON.stringify(form.given);
   nameSubmit();
-  clock = { spent: 0, since: performance.now() };
   scrollTo(0, 0);
+  if (item && round.changes && recall("changes") !== round.id) {
+    await dialog("What changed in this round", changes(round.changes));
+    keep("changes", round.id);
+  }
+  clock = { spent: 0, since: performance.now() };
 }
 
 function nameSubmit() {
   const names = { "self-review": ["Keep", "Change"], review: ["Confirm", "Overrule"], earlier: ["Forward", "Save"] };
-  $("submit").firstChild.textContent = names[step.name]?.[Number(step.first !== JSON.stringify(form.given))] ?? "Submit";
+  $("submit").firstChild.textContent =
+    names[step.name]?.[Number(step.first !== JSON.stringify(form.given))] ?? "Submit";
 }
 
 function showItem(item) {
-  const texts = new Map(round.fields.map((name) => [name, new Text(item.fields[name], item.focus?.field === name ? item.focus : null)]));
+  const texts = new Map(
+    round.fields.map((name) => [name, new Text(item.fields[name], item.focus?.field === name ? item.focus : null)]),
+  );
   const fields = [...texts].filter(([, text]) => text.characters.length);
-  const parts = fields.flatMap(([name, text]) => [texts.size > 1 && h("h2", { dir: "auto" }, name.replaceAll("_", " ")), text.element]);
+  const parts = fields.flatMap(([name, text]) => [
+    texts.size > 1 && h("h2", { dir: "auto" }, name.replaceAll("_", " ")),
+    text.element,
+  ]);
   if (item.context) {
     const words = fields.at(-1)[1].element.textContent;
     const at = item.context.indexOf(words);
     const start = [...item.context.slice(0, at)].length;
     const context = new Text(item.context, at < 0 ? null : { start, end: start + [...words].length }).element;
-    const button = h("button", { type: "button", id: "show-context", className: "plain" }, `Show the ${round.context} `, h("kbd", {}, "P"));
+    const button = h(
+      "button",
+      { type: "button", id: "show-context", className: "plain" },
+      `Show the ${round.context} `,
+      h("kbd", {}, "P"),
+    );
     button.dataset.key = "p";
     button.onclick = () => (button.ariaExpanded = String(!(context.hidden = !context.hidden)));
     button.ariaExpanded = String(reviewing);
     parts.push(button, Object.assign(context, { id: "context", hidden: !reviewing }));
   }
-  $("item").replaceChildren(...parts.filter(Boolean), ...(item.passages ?? []).map((html) => prose(html, "prose passage")));
+  $("item").replaceChildren(
+    ...parts.filter(Boolean),
+    ...(item.passages ?? []).map((html) => prose(html, "prose passage")),
+  );
   setDirections($("item"));
   $("item").scrollTop = 0;
   $("item").querySelector("mark")?.scrollIntoView({ block: "nearest" });
@@ -147,8 +173,11 @@ function submit(secondOpinion = false) {
   if (busy || !form?.check()) return;
   if (!step.item) return go(() => call("PUT", "/profile", form.given));
   const seconds = (clock.spent + performance.now() - clock.since) / 1000;
-  const more = reviewing ? { rationale: $("rationale").value, second_opinion: secondOpinion } : { seconds, recheck: step.name === "self-review" };
-  const untouched = back && !secondOpinion && step.first === JSON.stringify(form.given) && more.rationale === step.item.rationale;
+  const more = reviewing
+    ? { rationale: $("rationale").value, second_opinion: secondOpinion }
+    : { seconds, recheck: step.name === "self-review" };
+  const untouched =
+    back && !secondOpinion && step.first === JSON.stringify(form.given) && more.rationale === step.item.rationale;
   const to = Math.max(0, back - 1);
   go(async () => {
     const reply = untouched ? null : await send("PUT", `/answers/${step.item.id}`, { ...form.given, ...more });
@@ -165,17 +194,19 @@ function goBack() {
 }
 
 async function leaveNote(kind, title, placeholder) {
-  const box = h("textarea", { rows: 3, dir: "auto", placeholder, ariaLabel: title, required: false });
+  const box = h("textarea", { rows: 3, dir: "auto", placeholder, ariaLabel: title });
   const item = step.item?.id;
   if (!busy && (await dialog(title, box, "Send", true)) && (kind === "flag" || box.value.trim())) {
-    await go(() => send("POST", "/notes", { kind, text: box.value, item }).then(() => toast("Sent to the study's lead.")));
+    await go(() =>
+      send("POST", "/notes", { kind, text: box.value, item }).then(() => toast("Sent to the study's lead.")),
+    );
   }
   form?.activate(form.active, false);
 }
 
 /** The key as on a Latin keyboard, whatever the layout. */
 function keyOf({ key, code }) {
-  if (/^(Digit|Numpad)\d$/.test(code) && key.length === 1 && key !== "-") return code.at(-1);
+  if (/^(Digit|Numpad)\d$/.test(code) && key.length === 1 && !"-/".includes(key)) return code.at(-1);
   if (key.length > 1 || /[ -~]/.test(key)) return key.length > 1 ? key : key.toLowerCase();
   return /^Key[A-Z]$/.test(code) ? code.at(-1).toLowerCase() : key;
 }
@@ -194,7 +225,8 @@ function press(event) {
   }
   if ($("dialog").open) return false;
   if (writing) {
-    const leaves = key === "Escape" || (/^Arrow(Up|Down)$/.test(key) && !target.value && !busy && form.press(key, event));
+    const leaves =
+      key === "Escape" || (/^Arrow(Up|Down)$/.test(key) && !target.value && !busy && form.press(key, event));
     if (key === "Escape") form.activate(form.active, false, false);
     return leaves;
   }
@@ -217,7 +249,10 @@ document.addEventListener("visibilitychange", () => {
   clock = { spent: clock.spent + (document.hidden ? performance.now() - clock.since : 0), since: performance.now() };
 });
 // A button that was clicked hands the keys back, or Enter would press it again.
-document.addEventListener("click", (event) => event.detail && event.target.closest("header button, #item button") && form?.activate(form.active, false));
+document.addEventListener(
+  "click",
+  (event) => event.detail && event.target.closest("header button, #item button") && form?.activate(form.active, false),
+);
 $("submit").onclick = (event) => event.detail < 2; // not the second half of a double click
 $("form").onsubmit = (event) => {
   event.preventDefault();
@@ -227,7 +262,7 @@ $("back").onclick = goBack;
 $("show-keys").onclick = () => busy || dialog("Keys", $("keys").content.cloneNode(true), "Close");
 $("show-guidelines").onclick = () => {
   if ($("desk").hidden || matchMedia("(max-width: 52rem)").matches || !step.item) {
-    return busy || dialog("Guidelines", prose(round?.guidelines ?? ""), "Close");
+    return busy || !round || dialog("Guidelines", guidelines(), "Close");
   }
   showGuidelines($("guidelines").hidden);
   keep("guidelines", !$("guidelines").hidden);
@@ -236,7 +271,8 @@ if (reviewing) $("second").onclick = () => submit(true);
 else {
   $("skip").onclick = (event) => event.detail > 1 || go(() => call("POST", `/skip/${step.item.id}`));
   $("flag").onclick = () => leaveNote("flag", "Flag this item", "What is wrong with it? (optional)");
-  $("feedback").onclick = () => leaveNote("feedback", "Feedback to the study's lead", "On this item, or on the guidelines");
+  $("feedback").onclick = () =>
+    leaveNote("feedback", "Feedback to the study's lead", "On this item, or on the guidelines");
 }
 
 go(() => (recall("unsent") ? send(...recall("unsent")).then(next) : next()));

@@ -36,8 +36,9 @@ CREATE TABLE people (
     token TEXT UNIQUE,                   -- hash
     submission TEXT,                     -- hash of Prolific's session id, null for everyone else
     state TEXT NOT NULL DEFAULT 'active',  -- or paused, excluded, screened out
+    consent TEXT,                        -- hash of the text that they agreed to
     consented DOUBLE PRECISION,
-    profile TEXT,                        -- JSON, null until the survey is sent
+    profile TEXT NOT NULL DEFAULT '{}',  -- JSON, with null for a question that they declined
     attempts INTEGER NOT NULL DEFAULT 0,
     qualified SMALLINT NOT NULL DEFAULT 0,
     resumed DOUBLE PRECISION NOT NULL DEFAULT 0,  -- gold before this time is forgiven
