@@ -64,24 +64,26 @@ def assess(data: Annotations, asked: Sequence[tuple[Question, Counts]], seed: in
     constants = constant(list(answers.values()))
     doubted = {row["annotator"] for row in records if row["doubted"]} - constants.keys()
     views = _own_views(answers, panels, doubted, {row["annotator"] for row in records if row["departs"]})
-    for row in records:
-        name = row["annotator"]
-        in_camp = (
-            any(name in camp for found in camps.values() for camp in found) if row["failed_gold"] else False
-        )
-        row["careless"] = name not in views and (name in doubted or (row["failed_gold"] and not in_camp))
-    unreliable = {row["annotator"] for row in records if row["careless"]} | constants.keys()
+    in_camps = {name for found in camps.values() for camp in found for name in camp}
+    failed = {row["annotator"] for row in records if row["failed_gold"]} - in_camps
+    careless = (doubted | failed) - views.keys()
+    unreliable = careless | constants.keys()
     camps = {
         name: ranked([[a for a in camp if a not in unreliable] for camp in found])
         for name, found in camps.items()
     }
-    views = _shared_views(camps) | views
+    views, rates = _shared_views(camps) | views, _rates(asked)
+    judged = [_judged(row, careless, constants, views, rates[row["annotator"]]) for row in records]
+    return People(judged, camps, panels)
+
+
+def _rates(asked: Sequence[tuple[Question, Counts]]) -> dict[str, dict[str, dict[str, float]]]:
     rates: dict[str, dict[str, dict[str, float]]] = defaultdict(dict)
     for question, counts in asked:
         found = label_rates(counts, question, counts.annotator, len(counts.annotators))
         for name, rate in zip(counts.annotators, found, strict=True):
             rates[name][question.name] = rate
-    return People([_judged(row, constants, views, rates[row["annotator"]]) for row in records], camps, panels)
+    return rates
 
 
 def _records(
@@ -142,6 +144,7 @@ def _shared_views(camps: Mapping[str, list[list[str]]]) -> dict[str, str]:
 
 def _judged(
     row: Mapping[str, Any],
+    careless: set[str],
     constants: Mapping[str, str],
     views: Mapping[str, str],
     rates: dict[str, dict[str, float]],
@@ -154,7 +157,7 @@ def _judged(
         finding, evidence = TOO_FEW, [f"{plural(row['items'], 'item')}, and it takes {FEWEST_ITEMS} to tell"]
     elif name in constants:
         finding, evidence = CONSTANT, [constants[name]]
-    elif row["careless"]:
+    elif name in careless:
         finding, evidence = CARELESS, [agrees + (", with no pattern and no ally" if row["doubted"] else "")]
     else:
         finding, evidence = (DIFFERENT, [views[name]]) if name in views else (OK, [agrees])
