@@ -6,6 +6,7 @@
 The labels are simulated: 2,000 annotators of mixed skill, five answers an item, string ids, rows in random
 order. Each job runs in a process of its own, from a frame in memory to its result: a Polars frame for
 Dissensus and a pandas frame for crowd-kit. Memory is the process's peak, with its imports and the frame.
+Every time is that of a first call; on the smaller size, Dissensus's is the median of three processes.
 """
 
 import argparse
@@ -60,19 +61,18 @@ def prepare(job, path):
     return lambda: alpha_krippendorff(table) if job.endswith("alpha") else DawidSkene().fit_predict(table)
 
 
-def work(job, path, repeats):
-    call, seconds, processor = prepare(job, path), [], []
-    for _ in range(repeats):
-        start, used = time.perf_counter(), time.process_time()
-        result = call()
-        seconds.append(time.perf_counter() - start)
-        processor.append(time.process_time() - used)
-        value, result = result if isinstance(result, float) else None, None
-        if len(seconds) == 1:
-            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-                1e6 if sys.platform == "darwin" else 1e3
-            )
-    return {"s": min(seconds), "cpu": min(processor), "MB": peak, "value": value}
+def work(job, path):
+    call = prepare(job, path)
+    start, used = time.perf_counter(), time.process_time()
+    result = call()
+    seconds, processor = time.perf_counter() - start, time.process_time() - used
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    return {
+        "s": seconds,
+        "cpu": processor,
+        "MB": peak,
+        "value": result if isinstance(result, float) else None,
+    }
 
 
 def child(*arguments):
@@ -82,7 +82,7 @@ def child(*arguments):
 
 
 def run(job, path, repeats):
-    found = child(job, path, repeats)
+    found = sorted((child(job, path) for _ in range(repeats)), key=lambda one: one["s"])[repeats // 2]
     value = "" if found["value"] is None else f"  alpha {found['value']:.6f}"
     print(
         f"  {job:22}{found['s']:7.2f} s ({found['cpu']:.2f} s of CPU){found['MB']:7.0f} MB{value}", flush=True
@@ -94,11 +94,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--labels", type=int, default=1_000_000)
     parser.add_argument("--no-growth", action="store_true", help="leave out the run on ten times the labels")
-    parser.add_argument("--child", nargs=3, help=argparse.SUPPRESS)
+    parser.add_argument("--child", nargs="+", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.child:
-        job, path, count = options.child
-        print(json.dumps(simulate(int(count), path) if job == "simulate" else work(job, path, int(count))))
+        job, path, *count = options.child
+        print(json.dumps(simulate(int(*count), path) if job == "simulate" else work(job, path)))
         return
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "labels.parquet"
@@ -111,7 +111,7 @@ def main():
         if not options.no_growth:
             child("simulate", path, 10 * options.labels)
             print(f"{10 * options.labels:,} labels")
-            for job, large in {job: run(job, path, 2) for job in PEERS}.items():
+            for job, large in {job: run(job, path, 1) for job in PEERS}.items():
                 slower, larger = (large[key] / own[job][key] for key in ("s", "MB"))
                 print(f"{job}: time grew {slower:.1f}-fold, memory {larger:.1f}-fold")
 

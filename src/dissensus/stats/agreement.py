@@ -107,15 +107,11 @@ def agreement(data: Annotations, levels: Mapping[str, str], *, detail: bool = Fa
             chosen = code(data.counted.filter(question=name, status="chosen"), options)
             figures = replace(figures, without_forced=_figures(chosen, question, level, lengths))
         found[name] = figures
-        split.append(
-            pl.DataFrame({"item": counts.items, "split": np.diff(counts.table.indptr) > 1}).filter(
-                counts.sizes > 1
-            )
-        )
+        if len(levels) > 1:
+            differ = pl.DataFrame({"item": counts.items, "split": np.diff(counts.table.indptr) > 1})
+            split.append(differ.filter(counts.sizes > 1))
     pairwise, unanimous = ([q.estimates[name] for q in found.values()] for name in ("pairwise", "unanimous"))
-    return Overall(
-        found, unanimous[0] if len(found) == 1 else _row(split), mean_share(pairwise), mean_share(unanimous)
-    )
+    return Overall(found, _row(split) if split else unanimous[0], mean_share(pairwise), mean_share(unanimous))
 
 
 def _row(split: Sequence[pl.DataFrame]) -> Estimate:

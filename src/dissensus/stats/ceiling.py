@@ -7,7 +7,7 @@ import polars as pl
 from scipy import sparse
 
 from dissensus.core.results import Figure
-from dissensus.stats.counts import Codes, Counts, Floats
+from dissensus.stats.counts import Codes, Counts, Floats, Mask
 from dissensus.stats.distances import row_sums, rows_of
 from dissensus.stats.intervals import NO_PAIRS, share, wilson
 
@@ -32,15 +32,18 @@ class Standing:
 
 def others_majority(table: sparse.csr_array) -> Codes:
     """For each stored count, the label that leads its item once one such answer is taken away."""
-    row = rows_of(table)
-    most = np.zeros(table.shape[0])
-    np.maximum.at(most, row, table.data)
-    behind = most[row] - table.data
-    leads = (behind == 0) * 1.0
-    leaders, close = row_sums(table, leads)[row], row_sums(table, (behind == 1) * 1.0)[row]
+    widths, most = np.diff(table.indptr), np.zeros(table.shape[0])
+    np.maximum.at(most, rows_of(table), table.data)
+    behind = np.repeat(most, widths) - table.data
+    leads = behind == 0
+
+    def in_row(values: Codes | Mask) -> Codes:
+        return np.repeat(row_sums(table, values.astype(float)).astype(np.int32), widths)
+
+    leaders, close = in_row(leads), in_row(behind == 1)
     # Where one leader remains, the sum of the leaders' codes is its code.
-    rest = row_sums(table, leads * table.indices)[row] - leads * table.indices
-    keeps_lead = (behind == 0) & (leaders == 1) & (close == 0) & (table.data > 1)
+    rest = in_row(leads * table.indices) - leads * table.indices
+    keeps_lead = leads & (leaders == 1) & (close == 0) & (table.data > 1)
     return np.asarray(
         np.select([keeps_lead, leaders - leads == 1], [table.indices, rest], NO_MAJORITY), np.int32
     )

@@ -19,6 +19,7 @@ Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 ANONYMOUS = -1
+_BLOCK = 2**16  # rows whose scratch arrays stay in the cache
 _ODD = np.uint64(0x9E3779B97F4A7C15)  # multiplying by it shuffles hashes and keeps them distinct
 
 
@@ -112,7 +113,10 @@ def _places(known: NDArray[np.uint64], rows: NDArray[np.uint64]) -> Codes:
     bits, own = max(len(known).bit_length() + 2, 12), np.arange(len(known), dtype=np.int32)
     slots, homes = np.zeros(1 << bits, np.int32), (known >> 64 - bits).view(np.int64)
     slots[homes] = own
-    places = slots.take((rows >> 64 - bits).view(np.int64))
-    lost, missed = own[slots.take(homes) != own], np.flatnonzero(known.take(places) != rows)
+    places = np.empty(len(rows), np.int32)
+    for block in (slice(start, start + _BLOCK) for start in range(0, len(rows), _BLOCK)):
+        found = slots.take((rows[block] >> 64 - bits).view(np.int64))
+        places[block] = np.where(known.take(found) == rows[block], found, ANONYMOUS)
+    lost, missed = own[slots.take(homes) != own], np.flatnonzero(places == ANONYMOUS)
     places[missed] = np.append(lost, ANONYMOUS)[_places(known[lost] * _ODD, rows[missed] * _ODD)]
     return places

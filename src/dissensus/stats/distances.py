@@ -35,8 +35,8 @@ def rows_of(table: sparse.csr_array) -> Codes:
 
 def row_sums(table: sparse.csr_array, values: Floats) -> Floats:
     """The sum in each row of values that stand where the stored counts do."""
-    sums = np.add.reduceat(np.append(values, 0), table.indptr[:-1])
-    return np.where(table.indptr[1:] > table.indptr[:-1], sums, 0)
+    placed = sparse.csr_array((values, table.indices, table.indptr), table.shape)
+    return np.asarray(placed @ np.ones(table.shape[1]))
 
 
 def _spread(table: sparse.csr_array, values: Floats) -> Floats:

@@ -36,7 +36,9 @@ def ratio_interval(
     """`pulls` are the items' pulls on observed disagreement, in units of chance. `weights` sum to 1."""
     size, below = 1 / (weights @ weights), chance.pulls / chance.disagreement
     own = _quadratic(size * pulls @ pulls, size * pulls @ below, size * below @ below)
-    random_ratio, unanimous, random = _made_up_items(distance, chance, weights, np.maximum(answers, 2))
+    random_ratio, unanimous, random = _made_up_items(
+        distance, chance, np.bincount(answers.astype(int), weights)
+    )
 
     def fits_under(x: Floats) -> Mask:
         gap, mix = (x - ratio) ** 2, _UNANIMOUS_MIX * (1 - x / max(ratio, 1e-12))
@@ -61,12 +63,10 @@ def _quadratic(aa: float | Floats, ab: float | Floats, bb: float | Floats) -> Cu
     return lambda x: np.maximum(aa - 2 * ab * x + bb * x**2, 0)
 
 
-def _made_up_items(
-    distance: Distance, chance: Chance, weights: Floats, r: Floats
-) -> tuple[float, Curve, Curve]:
+def _made_up_items(distance: Distance, chance: Chance, weights: Floats) -> tuple[float, Curve, Curve]:
     """The ratio of random items, and the mean squares of unanimous and of random ones (Hoeffding's
-    decomposition of a mean over pairs)."""
-    shares = chance.shares
+    decomposition of a mean over pairs). `weights` are those of the items with 0, 1, 2... answers."""
+    shares, r = chance.shares, np.maximum(np.arange(len(weights)), 2)
     if np.count_nonzero(shares) == 1:  # the limit as the other labels grow rare
         shares = (shares + 1e-9) / (shares + 1e-9).sum()
     apart = distance.from_all(shares)
