@@ -1,7 +1,8 @@
 import polars as pl
 import pytest
 
-from dissensus import agree
+from dissensus import Annotations, agree
+from dissensus.core.question import Question
 
 ROWS = """item,annotator,topic,stance,source,event,side
 1,a,yes,for,blog,vote,left
@@ -110,3 +111,13 @@ def test_only_the_latest_round_counts_and_is_named(votes):
     )
     assert (list(result.questions), result.row.value) == (["kept"], 1)
     assert "from round r2" in result.view()[0]
+
+
+def test_options_of_a_round_that_no_longer_counts_leave_ac1_alone(votes):
+    rounds = {"r1": (Question("label", options=("a", "b")),), "r2": (Question("label", options=("x", "y")),)}
+    answers = (
+        votes("xx xy yy")
+        .rename({"label": "value"})
+        .with_columns(question=pl.lit("label"), round=pl.lit("r2"))
+    )
+    assert agree(Annotations.of(rounds, answers)).questions["label"].ac1.value == pytest.approx(1 / 3)

@@ -63,9 +63,10 @@ class Overall(NamedTuple):
 
 
 def comparable(data: Annotations) -> dict[str, Question]:
-    """The questions that are not free text, of the rounds that count."""
-    asked = {question.name for name in data.counted_rounds or data.rounds for question in data.rounds[name]}
-    return {name: q for name, q in data.questions.items() if name in asked and q.kind != "text"}
+    """The questions that are not free text, as the rounds that count asked them. An option that only an
+    older round had would change Gwet's coefficients."""
+    counting = replace(data, rounds={name: data.rounds[name] for name in data.counted_rounds or data.rounds})
+    return {name: question for name, question in counting.questions.items() if question.kind != "text"}
 
 
 def levels_for(data: Annotations, asked: str | None = None) -> dict[str, str]:
@@ -89,7 +90,7 @@ def levels_for(data: Annotations, asked: str | None = None) -> dict[str, str]:
 
 
 def agreement(data: Annotations, levels: Mapping[str, str], *, detail: bool = False) -> Overall:
-    found, split, questions = {}, [], data.questions
+    found, split, questions = {}, [], data.questions | comparable(data)
     forced = set(data.counted["question"].filter(data.counted["status"] == "forced").unique())
     for name, level in levels.items():
         question = questions[name]
