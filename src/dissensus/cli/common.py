@@ -18,6 +18,7 @@ Data = Annotated[
     list[str],
     typer.Argument(help="A study (DIR or DIR:ROUND), one or more files, or beliefs or beliefs:test."),
 ]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Seed = Annotated[
     int, typer.Option(min=0, max=2**32 - 1, help="The same input and seed give the same output.")
 ]
@@ -57,7 +58,7 @@ def command(app: typer.Typer, name: str | None = None) -> Callable[[Callable[...
 
         declared = inspect.signature(function).parameters.values()
         own = [parameter for parameter in declared if parameter.kind != parameter.VAR_KEYWORD]
-        added = {"as_json": (Annotated[bool, typer.Option("--json", help="Print one JSON object.")], False)}
+        added = {"as_json": (Json, False)}
         if len(own) < len(declared):
             for option, (kind, default, panel, help) in _DATA_OPTIONS.items():
                 added[option] = (
@@ -77,7 +78,7 @@ def command(app: typer.Typer, name: str | None = None) -> Callable[[Callable[...
 
 def show(result: Result, as_json: bool = False) -> None:
     if as_json:
-        print(json.dumps(result.to_dict(), indent=2))
+        print(json.dumps(result.to_dict(), indent=2), flush=True)
         return
     console = Console(markup=False, highlight=False, emoji=False)
     if not console.is_terminal:

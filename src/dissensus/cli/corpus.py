@@ -11,7 +11,9 @@ from dissensus.core.results import Result
 
 app = typer.Typer()
 
-Documents = Annotated[list[Path], typer.Argument(help="PDF, text, Markdown, HTML or DOCX files, or folders of them.")]
+Documents = Annotated[
+    list[Path], typer.Argument(help="PDF, text, Markdown, HTML or DOCX files, or folders of them.")
+]
 
 
 @command(app)

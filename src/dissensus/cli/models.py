@@ -44,6 +44,7 @@ def train(
         float | None, _recipe("The peak learning rate. By default from the encoder's width.")
     ] = None,
     batch: Annotated[int, _recipe("Items in each step.")] = 16,
+    layers: Annotated[int | None, _recipe("Keep only this many of the encoder's lowest layers.")] = None,
     frozen: Annotated[
         int | None, _recipe("Lowest layers to keep fixed. A third of 12 or more by default.")
     ] = None,
@@ -51,14 +52,8 @@ def train(
     **options: Any,
 ) -> Result:
     """Fine-tune an encoder to give each item's label."""
-    recipe = {
-        "mark": mark,
-        "epochs": epochs,
-        "rate": rate,
-        "batch": batch,
-        "frozen": frozen,
-        "assumed": assumed,
-    }
+    recipe = {"mark": mark, "epochs": epochs, "rate": rate, "batch": batch}
+    recipe |= {"layers": layers, "frozen": frozen, "assumed": assumed}
     result: Result = dissensus.train(
         data, out, encoder=encoder, labels=labels, positive=positive, seed=seed, **recipe, **options
     )

@@ -16,7 +16,9 @@ from dissensus.files.output import MANIFEST
 from dissensus.files.progress import track
 from dissensus.files.text import read_bytes, read_text
 
-SENTENCES = pl.Schema({"document": pl.String(), "page": pl.Int64(), "sentence": pl.String(), "paragraph": pl.String()})
+SENTENCES = pl.Schema(
+    {"document": pl.String(), "page": pl.Int64(), "sentence": pl.String(), "paragraph": pl.String()}
+)
 
 _READERS: dict[str, Callable[[Path], list[Paragraph]]] = {
     ".pdf": lambda path: read_pdf(read_bytes(path)),
@@ -53,7 +55,10 @@ def _read(name: str, path: Path) -> Document:
         if path.suffix.lower() not in _READERS:
             raise DataError(f"it is not a {listing(_READERS, last='or')} file")
         if not (rows := [(name, *row) for row in sentences_of(_READERS[path.suffix.lower()](path))]):
-            raise DataError("it holds no sentence" + "; if it is a scan, run it through OCR first" * (path.suffix == ".pdf"))
+            raise DataError(
+                "it holds no sentence"
+                + "; if it is a scan, run it through OCR first" * (path.suffix == ".pdf")
+            )
     except DataError as error:
         return Document(name, pl.DataFrame(schema=SENTENCES), str(error).replace(str(path), "it").rstrip("."))
     return Document(name, pl.DataFrame(rows, SENTENCES, orient="row"))
@@ -66,7 +71,9 @@ def _named(paths: list[Path]) -> list[tuple[str, Path]]:
         if not path.exists():
             raise DataError(f"{path} does not exist. Name a document, or a folder of them.")
         for file in _files(path) if path.is_dir() else [path]:
-            found.setdefault(file.resolve(), (file.relative_to(path).as_posix() if path.is_dir() else file.name, file))
+            found.setdefault(
+                file.resolve(), (file.relative_to(path).as_posix() if path.is_dir() else file.name, file)
+            )
     if not found:
         raise DataError(f"There is no file in {listing(paths)}.")
     counts = Counter(name for name, _ in found.values())

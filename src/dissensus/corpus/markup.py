@@ -12,10 +12,9 @@ from dissensus.corpus.paragraphs import BULLET, ENDED, Paragraph, tidy
 MOST_UNPACKED = 2**28
 DEEPEST = 500
 
-_UNREAD = frozenset("head script style noscript template svg nav footer button select pre title".split())
+_UNREAD = frozenset(["head", "script", "style", "noscript", "template", "svg", "nav", "footer", "button", "select", "pre", "title"])
 _INLINE = frozenset(
-    "a abbr b bdi bdo big cite code del dfn em font i ins kbd mark q s samp small span strong sub sup time tt u var "
-    "wbr br img".split()
+    ["a", "abbr", "b", "bdi", "bdo", "big", "cite", "code", "del", "dfn", "em", "font", "i", "ins", "kbd", "mark", "q", "s", "samp", "small", "span", "strong", "sub", "sup", "time", "tt", "u", "var", "wbr", "br", "img"]
 )
 
 
@@ -58,7 +57,9 @@ def read_html(text: str) -> list[Paragraph]:
             elif tag == "br":
                 yield " "
             elif tag in _INLINE:
-                if not (tag == "sup" and (child.css_first("a") or child.text().startswith("["))):  # a footnote's mark
+                if not (
+                    tag == "sup" and (child.css_first("a") or child.text().startswith("["))
+                ):  # a footnote's mark
                     yield from walk(child, depth + 1)
             elif tag not in _UNREAD and not tag.startswith("-") and "hidden" not in child.attributes:
                 # Tables also lay out whole pages, so a cell counts if it holds a sentence.

@@ -6,18 +6,26 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-ENDED = re.compile(r"[.!?…؟۔।。！？።][\"'”’»)\]」]*(\s?\[[\d,–\s-]{1,30}\])?$")
-BULLET = re.compile(r"([•●▪■◦‣○□➢►\ue000-\uf8ff]\s*|([–—*-]|\(?(\d{1,2}|[a-z]|[ivx]{2,4})\)|\d{1,2}\.)\s+)(?=\S)")
+ENDED = re.compile(
+    r"[.!?…؟۔।。！？።][\"'”’»)\]」]*(\s?[\[(]\w?\d[\d,:–\s-]{0,30}[\])])?$"
+)  # perhaps with a citation
+BULLET = re.compile(
+    r"([•●▪■◦‣○□➢►\ue000-\uf8ff]\s*|([–—*-]|\(?(\d{1,2}|[a-z]|[ivx]{2,4})\)|\d{1,2}\.)\s+)(?=\S)"
+)
 
 _LIGATURES = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]+")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ufffe]")
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _UNSPACED = re.compile("[\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]")
-_ENDINGS = re.compile(r"(ing|ed|ers?|est|ly|ness|ments?|less|able|ably|ages?|ally|ful|ish|ity|tions?|\w\w?)")
+_ENDINGS = re.compile(
+    r"(ing|ed|ers?|est|ly|ness|ments?|less|able|ably|ages?|ally|ful|ish|more|over|fore|ity|tions?|\w\w?)"
+)
 _FIRST_HALVES = re.compile(
     r"low|high|long|short|small|large|well|ill|self|non|half|full|cross|semi|quasi|socio|one|two|three|four|five"
 )
-_SECOND_HALVES = re.compile(r"based|related|specific|scale|term|level|income|oriented|driven|making|free|owned|up|led")
+_SECOND_HALVES = re.compile(
+    r"based|related|specific|scale|term|level|income|oriented|driven|making|free|owned|up|led"
+)
 
 
 @dataclass(frozen=True)
@@ -25,6 +33,7 @@ class Paragraph:
     lines: Sequence[str]
     pages: Sequence[int] = ()  # of each line, in a PDF
     heading: bool = False
+    aside: bool = False  # a caption, or a line of small print
 
 
 def tidy(line: str) -> str:
@@ -55,9 +64,10 @@ class Joiner:
 
     def _before(self, line: str, following: str) -> str:
         first, second = re.search(r"(\w+-)*(\w+)-$", line[-60:]), _WORD.match(following)
-        if not (first and second) or second[0] in ("and", "or"):  # as in "pre- and post-harvest"
-            unspaced = _UNSPACED.match(line[-1:]) or re.search(r"\S[–—/]$", line[-2:])
-            return line if unspaced else line + " "
+        if first and second and second[0] in ("and", "or"):  # as in "pre- and post-harvest"
+            return line + " "
+        if not (first and second) or "://" in line.rpartition(" ")[2]:
+            return line if _UNSPACED.match(line[-1:]) or re.search(r"\S[-–—/]$", line[-2:]) else line + " "
         return line if self._has_hyphen(first[0][:-1], second[0]) else line[:-1]
 
     def _has_hyphen(self, first: str, second: str) -> bool:

@@ -4,13 +4,18 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
+from statistics import median
 
 from dissensus.core.errors import DataError
 from dissensus.corpus.paragraphs import BULLET, ENDED, Paragraph
 from dissensus.corpus.pdf_lines import Line, read_lines
 
+NARROWEST = 14  # the width of a column of running text, in units of its type size
+
 _PAGE_NUMBER = re.compile(r"(?i)\W*(page\s*)?(\d{1,4}|[ivx]{1,6})(\s*(of|/)\s*\d{1,4})?[^\w.]*")
-_CAPTION = re.compile(r"((Figure|Fig\.|Table|Box|Chart|Map|FIGURE|TABLE) ?\d[\d.]*([:.]| [A-Z–—-]|$)|(Source|Note)s?:)")
+_CAPTION = re.compile(
+    r"((Figure|Fig\.|Table|Box|Chart|Map|FIGURE|TABLE) ?\d[\d.]*([:.]| [A-Z–—-]|$)|(Source|Note)s?:)"
+)
 
 
 def read_pdf(content: bytes) -> list[Paragraph]:
@@ -25,14 +30,18 @@ def read_pdf(content: bytes) -> list[Paragraph]:
     steps = Counter(round((a.base - b.base) / a.size, 1) for a, b in pairwise(lines) if _follows(a, b, 2.6))
     leading = max(steps, key=lambda step: (steps[step], -step), default=1.2)
     pieces = [piece for block in _blocks(lines, 1.3 * max(leading, 1.15)) for piece in _split(block)]
-    return [
-        Paragraph(
-            [line.text for line in paragraph],
-            [line.page for line in paragraph],
-            heading=paragraph[0].size > 1.1 * body and len(paragraph) < 5 and not ENDED.search(paragraph[-1].text),
-        )
-        for paragraph in _rejoined(pieces)
-    ]
+    return [_paragraph(lines, body) for lines in _rejoined(pieces)]
+
+
+def _paragraph(lines: list[Line], body: float) -> Paragraph:
+    first = lines[0]
+    small = first.size < 0.93 * body and (len(lines) == 1 or first.width < NARROWEST * first.size)
+    return Paragraph(
+        [line.text for line in lines],
+        [line.page for line in lines],
+        heading=first.size > 1.1 * body and len(lines) < 5 and not ENDED.search(lines[-1].text),
+        aside=small or bool(_CAPTION.match(first.text)),
+    )
 
 
 def _without_heads(pages: list[list[Line]]) -> list[list[Line]]:
@@ -49,7 +58,11 @@ def _without_heads(pages: list[list[Line]]) -> list[list[Line]]:
         line
         for line in outer
         if _PAGE_NUMBER.fullmatch(line.text)
-        or (words(line) and len(recurring[words(line)]) > 1 and (line.edge < 0.08 or not ENDED.search(line.text)))
+        or (
+            words(line)
+            and len(recurring[words(line)]) > 1
+            and (line.edge < 0.08 or not ENDED.search(line.text))
+        )
     }
     rows = {(line.page, round(line.base)) for line in heads}
     usual = Counter(base for _, base in rows)
@@ -108,7 +121,8 @@ def _split(block: list[Line]) -> Iterator[list[Line]]:
             new = indented or room > 2 * line.size or BULLET.match(following.text)
         else:
             listed = BULLET.match(following.text) and (room > 0 or BULLET.match(piece[0].text))
-            new = listed or (room > 0.15 * width and not following.text[0].islower() and line.text[-1] not in ",-")
+            heading = room > 0.15 * width or not line.fonts & following.fonts
+            new = listed or (heading and not following.text[0].islower() and line.text[-1] not in ",-")
         if new:
             yield piece
             piece = []
@@ -118,36 +132,43 @@ def _split(block: list[Line]) -> Iterator[list[Line]]:
 
 def _rejoined(pieces: list[list[Line]]) -> list[list[Line]]:
     """Let an unfinished paragraph go on in the next running text of its type, past notes, captions and tables."""
+    widths = defaultdict(list)
+    for piece in pieces:
+        widths[round(piece[0].size)] += [line.width for line in piece[:-1]]
+    columns = {size: median(some) for size, some in widths.items() if some}
+
+    def is_full(line: Line) -> bool:
+        words = line.text.split()
+        prose = sum(word == word.lower() and any(map(str.isalpha, word)) for word in words) > 0.3 * len(words)
+        return prose and line.width > max(0.75 * columns.get(round(line.size), 0), NARROWEST * line.size)
+
     paragraphs: list[list[Line]] = []
-    unfinished: list[list[Line]] = []
+    unfinished: dict[float, list[Line]] = {}  # the last one in each size of type
     for piece in pieces:
         first = piece[0]
-        caption = _CAPTION.match(first.text)
-        before = next((lines for lines in unfinished if _same_type(lines[-1], first) and not caption), None)
-        if before and _goes_on(before[-1], piece):
-            before += piece
-            paragraph = before
+        if _CAPTION.match(first.text):
+            paragraphs.append(piece)
+            continue
+        size = next((size for size in unfinished if _same_type(unfinished[size][-1], first)), first.size)
+        running = is_full(first) or (ENDED.search(first.text) and re.search(r"\w{3}|\]", first.text))
+        if size in unfinished and running and _goes_on(unfinished[size][-1], piece):
+            paragraph = unfinished.pop(size)
+            paragraph += piece
         else:
             paragraphs.append(paragraph := piece)
-        if paragraph is before or (not caption and len(piece) > 1 and _is_running(first)):
-            unfinished = [lines for lines in unfinished if lines is not before]
+            if is_full(first) and len(piece) > 1:
+                unfinished.pop(size, None)
         last = paragraph[-1]
-        full = last.width > 0.7 * max(line.width for line in paragraph[-4:]) and _is_running(last)
-        if full and not caption and not ENDED.search(last.text) and not last.text.endswith(":"):
-            unfinished = [*unfinished[-8:], paragraph]
+        if is_full(last) and not ENDED.search(last.text) and not last.text.endswith(":"):
+            unfinished[size] = paragraph
     return paragraphs
-
-
-def _is_running(line: Line) -> bool:
-    return line.width > 9 * line.size and sum(map(str.isalpha, line.text)) > 0.5 * len(line.text)
 
 
 def _goes_on(last: Line, piece: list[Line]) -> bool:
     first = piece[0]
     if first.page - last.page > 3 or BULLET.match(first.text):
         return False
-    ends = len(piece) == 1 and ENDED.search(first.text)
-    if first.text[0].islower():
-        return bool(ends) or first.width > 0.6 * last.width
+    # A capital may also start a heading, or what follows one. So it takes more evidence.
     elsewhere = first.page > last.page or first.base > last.base
-    return elsewhere and (bool(ends) or first.width > 0.8 * last.width)
+    alike = bool(first.fonts & last.fonts and (len(piece) > 1 or ENDED.search(first.text)))
+    return first.text[0].islower() or (elsewhere and alike)

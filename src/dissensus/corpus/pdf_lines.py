@@ -19,9 +19,9 @@ from dissensus.corpus.paragraphs import tidy
 MOST_PAGES = 10_000
 
 _BREAK = "\x02"  # PDFium's mark for a hyphen at the end of a line
-_WORDS = re.compile(rf"[^\s{_BREAK}]+{_BREAK}?|{_BREAK}")
-_NOTE_MARK = re.compile(r"(?:(?<=[a-z]{3})|(?<=[.,;:?)”\"’]))\s{0,2}(\d{1,3}(?:[,–-]\d{1,3}){0,9})(?!\d)")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_WORDS = re.compile(rf"[A-Za-z]++(?={_RIGHT_TO_LEFT.pattern})|[^\s{_BREAK}]+{_BREAK}?|{_BREAK}")
+_NOTE_MARK = re.compile(r"(?:(?<=[a-z]{3})|(?<=[.,;:?)”\"’]))\s{0,2}(\d{1,3}(?:[,–-]\d{1,3}){0,9})(?!\d)")
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class Line:
     right: float
     base: float  # the baseline's height, which grows up the page
     size: float
+    fonts: frozenset[bytes]
     edge: float  # how far it is from the top or bottom of the page, as a share of the page's height
 
     @property
@@ -46,6 +47,7 @@ class _Word(NamedTuple):
     base: float
     size: float
     angle: int
+    font: bytes
 
 
 def read_lines(content: bytes) -> list[list[Line]]:
@@ -75,7 +77,10 @@ def _page_lines(page: Any, number: int) -> list[Line]:
         text = tidy(_in_reading_order(run).replace(_BREAK, "-"))
         edge = min(top - base, base - bottom) / (top - bottom or 1)
         if text:
-            lines.append(Line(text, number, min(w.left for w in run), max(w.right for w in run), base, size, edge))
+            left, right = min(word.left for word in run), max(word.right for word in run)
+            lines.append(
+                Line(text, number, left, right, base, size, frozenset(word.font for word in run), edge)
+            )
     return lines
 
 
@@ -84,7 +89,10 @@ def _in_reading_order(run: list[_Word]) -> str:
     if 2 * sum(bool(_RIGHT_TO_LEFT.search(word.text)) for word in run) <= len(run):
         return "".join(word.text for word in run)
     stretches = groupby(sorted(run, key=lambda w: -w.left), key=lambda w: bool(re.search("[A-Za-z]", w.text)))
-    return " ".join(word.text for latin, words in stretches for word in list(words)[:: -1 if latin else 1])
+    text = "".join(
+        " " + word.text for latin, words in stretches for word in list(words)[:: -1 if latin else 1]
+    )
+    return re.sub(r"\s+(?=[\u064b-\u0652])", "", text)  # a vowel mark starts no word
 
 
 def _runs(words: list[_Word]) -> Iterator[list[_Word]]:
@@ -95,7 +103,9 @@ def _runs(words: list[_Word]) -> Iterator[list[_Word]]:
         if run:
             size = max(word.size, run[-1].size)
             gap = max(word.left - right, left - word.right)
-            after_bullet = len(run) == 1 and len(run[0].text.strip()) <= 4 and not run[0].text.strip().isalnum()
+            after_bullet = (
+                len(run) == 1 and len(run[0].text.strip()) <= 4 and not run[0].text.strip().isalnum()
+            )
             if abs(word.base - run[-1].base) > 0.7 * size or gap > (4 if after_bullet else 2.2) * size:
                 yield run
                 run = []
@@ -109,17 +119,26 @@ def _words(letters: Any) -> Iterator[_Word]:
     codes = (raw.FPDFText_GetUnicode(handle, index) for index in range(letters.count_chars()))
     text = "".join(chr(code) if 0 < code < 0x110000 else "\x01" for code in codes)
     text = _NOTE_MARK.sub(lambda mark: "\x01" * len(mark[0]) if _is_raised(handle, mark) else mark[0], text)
+    # The two letters of Arabic's lam-alef ligature share a box, and come out in the wrong order.
+    text = re.sub("[اأإآ]ل", lambda pair: pair[0][:: -1 if _share_a_box(letters, pair.start()) else 1], text)
+    name = ctypes.create_string_buffer(128)
     previous: _Word | None = None
     for found in _WORDS.finditer(text):
         start, end = found.span()
         base, size, angle = _setting(handle, start)
+        raw.FPDFText_GetFontInfo(handle, start, name, len(name), None)
+        font = name.value.rpartition(b"+")[2]  # without the tag of its subset
         boxes = (letters.get_charbox(start), letters.get_charbox(end - 1))
         ends = [_turned(x, y, angle)[0] for box in boxes for x, y in (box[:2], box[2:])]
         # PDFium breaks the line around a superscript, where the page has no space.
         glued = previous and text[start - 1] == "\n" and abs(min(ends) - previous.right) < 0.17 * size
         whole = found[0].encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        previous = _Word(("" if glued else " ") + whole, min(ends), max(ends), base, size, angle)
+        previous = _Word(("" if glued else " ") + whole, min(ends), max(ends), base, size, angle, font)
         yield previous
+
+
+def _share_a_box(letters: Any, index: int) -> bool:
+    return bool(letters.get_charbox(index) == letters.get_charbox(index + 1))
 
 
 def _is_raised(handle: Any, mark: re.Match[str]) -> bool:
@@ -136,7 +155,11 @@ def _setting(handle: Any, index: int) -> tuple[float, float, int]:
     raw.FPDFText_GetCharOrigin(handle, index, x, y)
     angle = round(math.degrees(math.atan2(matrix.b, matrix.a)) / 15) * 15 % 360
     scale = abs(matrix.a * matrix.d - matrix.b * matrix.c) / (math.hypot(matrix.a, matrix.b) or 1)
-    return _turned(x.value, y.value, angle)[1], abs(raw.FPDFText_GetFontSize(handle, index)) * scale or 1, angle
+    return (
+        _turned(x.value, y.value, angle)[1],
+        abs(raw.FPDFText_GetFontSize(handle, index)) * scale or 1,
+        angle,
+    )
 
 
 def _turned(x: float, y: float, angle: int) -> tuple[float, float]:

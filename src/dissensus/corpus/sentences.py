@@ -17,7 +17,7 @@ _REFERENCES = re.compile(
 )
 _NEW_PART = re.compile(r"(?i)(appendix|appendices|annex|chapter)\b")
 _DATED = re.compile(r"\b(1[89]|20)\d\d[a-z]?\b|doi|https?:|pp\.")
-_CITATION = re.compile(r"\b(1[89]|20)\d\d[,;] ?\d+ ?(\(\d+\))?: ?\d+|(?i:\bdoi: ?10\.)|(\. ?){5}|©")
+_CITATION = re.compile(r"\b(1[89]|20)\d\d[,;] ?\d+ ?(\(\d+\))?: ?\w|(?i:\bdoi: ?10\.)|(\. ?){5}|©")
 
 
 def sentences_of(paragraphs: Sequence[Paragraph]) -> Iterator[tuple[int | None, str, str]]:
@@ -28,11 +28,28 @@ def sentences_of(paragraphs: Sequence[Paragraph]) -> Iterator[tuple[int | None, 
         text, ends = "".join(pieces), list(accumulate(map(len, pieces)))
         bullet = BULLET.match(text)
         for start, part in _parts(text, bullet.end() if bullet else 0):
-            for sentence in sentencex.segment("en", part):
-                page = paragraph.pages[min(bisect_right(ends, start), len(ends) - 1)] if paragraph.pages else None
-                if _is_sentence(sentence.strip(), laid_out=bool(paragraph.pages) and not bullet):
+            for sentence in _segments(part):
+                page = (
+                    paragraph.pages[min(bisect_right(ends, start), len(ends) - 1)]
+                    if paragraph.pages
+                    else None
+                )
+                if _is_sentence(sentence.strip(), bool(paragraph.pages), listed=bool(bullet)):
                     yield page, sentence.strip(), part.strip()
                 start += len(sentence)
+
+
+def _segments(text: str) -> list[str]:
+    segments: list[str] = []
+    for segment in sentencex.segment("en", text):
+        # The splitter breaks inside "trials.gov", and before the bracket that closes "(cf. [3])".
+        if segments and (
+            segment.startswith((")", ",", ";")) or (segments[-1].endswith(".") and segment[:1].islower())
+        ):
+            segments[-1] += segment
+        else:
+            segments.append(segment)
+    return segments
 
 
 def _parts(text: str, start: int) -> Iterator[tuple[int, str]]:
@@ -54,8 +71,11 @@ def _without_references(paragraphs: Sequence[Paragraph]) -> Iterator[Paragraph]:
             inside = True
         elif paragraph.heading or _NEW_PART.match(text) or (after_title and _is_prose(text)):
             inside = False
-        after_title = len(text) < 60 and not re.search(r"[.,:;]\D|\W$", text) and not _REFERENCES.fullmatch(text)
-        if not inside and not paragraph.heading:
+        after_title = (
+            len(text) < 60 and not re.search(r"[.,:;]\D|\W$", text) and not _REFERENCES.fullmatch(text)
+        )
+        numbered = re.match(r"\[\d+\] ?[A-Z]", text) and _DATED.search(text)
+        if not (inside or numbered or paragraph.heading or paragraph.aside):
             yield paragraph
 
 
@@ -65,7 +85,7 @@ def _is_prose(text: str) -> bool:
     return plain and bool(ENDED.search(text)) and not _DATED.search(text)
 
 
-def _is_sentence(text: str, laid_out: bool) -> bool:
+def _is_sentence(text: str, laid_out: bool, listed: bool) -> bool:
     """On a laid-out page, what lacks the start or the end of a sentence is a piece of a table or a figure."""
     letters = sum(map(str.isalpha, text))
     if letters < 0.4 * len(text.replace(" ", "")) or letters < 2 or _CITATION.search(text):
@@ -74,5 +94,8 @@ def _is_sentence(text: str, laid_out: bool) -> bool:
     if text.lower() == text.upper():  # a script with no capitals, and perhaps no spaces or full stops
         return ended or letters >= 20
     if laid_out:
-        return ended and len(words) >= 3 and not (words[0].islower() and words[0][0].isalpha())
+        starts = re.match(r"[\w\"'‘“«(\[¿¡…]", text) and not (words[0].islower() and text[0].isalpha())
+        address = len(words) > 7 and sum(word.istitle() for word in words) > 2 * sum(map(str.islower, words))
+        whole = ended or (listed and len(words) >= 6)
+        return whole and len(words) >= 3 and bool(starts) and not address
     return ended or (len(words) >= 4 and sum(word[0].islower() for word in words) >= len(words) / 2)

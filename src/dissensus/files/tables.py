@@ -115,7 +115,9 @@ def _read_excel(path: Path) -> Sheet:
 
 
 def _read_json_lines(path: Path) -> Sheet:
-    lines = {row: line for row, line in enumerate(io.StringIO(read_text(path), newline=None), 1) if line.strip()}
+    lines = {
+        row: line for row, line in enumerate(io.StringIO(read_text(path), newline=None), 1) if line.strip()
+    }
     records = [parse_json(line.strip(), f"{path}, row {row}") for row, line in lines.items()]
     return from_records(records, str(path), list(lines))
 

@@ -90,7 +90,9 @@ def read_details(sheet: Sheet, details: Mapping[str, str], who: pl.DataFrame) ->
             cells = cells.str.replace(",", ".").cast(pl.Float64, strict=False)
             cells = cells.fill_nan(None)
             if unread := sheet.frame[name].count() - cells.count():
-                note(f'{sheet.source}: passed over {plural(unread, "cell")} with no number in column "{name}".')
+                note(
+                    f'{sheet.source}: passed over {plural(unread, "cell")} with no number in column "{name}".'
+                )
         elif role == "round":
             if cells.count():
                 sheet.refuse(pl.col(name).is_null(), "the round is empty. Give every row its round.")
@@ -101,7 +103,10 @@ def read_details(sheet: Sheet, details: Mapping[str, str], who: pl.DataFrame) ->
             try:
                 cells = _times(sheet, cells)
             except DataError as error:
-                same = {role: sheet.frame[details[role]] for role in details.keys() & {"question", "round", "revision"}}
+                same = {
+                    role: sheet.frame[details[role]]
+                    for role in details.keys() & {"question", "round", "revision"}
+                }
                 if who.with_columns(**same).is_duplicated().any():
                     raise
                 note(f"{error} Nobody answered twice, so the column was passed over.")

@@ -47,6 +47,8 @@ def read_answers(sheet: Sheet, given: Columns, sets: bool = False) -> Annotation
     else:
         parts = [rows.with_columns(question=pl.lit(name), value=sheet.frame[name]) for name in columns.label]
     questions, answers = read_values(pl.concat(parts), sets, sheet.source) if parts else ([], None)
+    if columns.verdict and not parts:  # reviewed labels alone
+        questions = [Question("label")]
     if columns.annotator:
         nameless = pl.col(columns.annotator).is_null() & pl.any_horizontal(
             pl.col(*columns.label).is_not_null()
@@ -93,7 +95,9 @@ def _ids(sheet: Sheet, columns: Columns) -> pl.Series:
         )
         return _names(sheet, columns.item).alias("item")
     if not columns.text:
-        return (f"{sheet.source}:" + sheet.rows.cast(pl.String)).alias("item")
+        # Rows of two files must stay apart, and a file's path could name its owner.
+        file = hashlib.blake2b(sheet.frame.write_csv().encode(), digest_size=3).hexdigest()
+        return (f"{file}:row " + sheet.rows.cast(pl.String)).alias("item")
     sheet.refuse(
         pl.all_horizontal(pl.col(*columns.text).is_null()), "the text is empty. Fill it, or delete the row."
     )

@@ -35,9 +35,9 @@ class Encoded:
 
 
 class Encoder(nn.Module):
-    def __init__(self, name: str | Path) -> None:
+    def __init__(self, name: str | Path, layers: int | None = None) -> None:
         super().__init__()
-        self.tokenizer, self.net = _fetch(str(name))
+        self.tokenizer, self.net = _fetch(str(name), layers)
         config = self.net.config
         self.width: int = config.hidden_size
         positions = getattr(config, "max_position_embeddings", LONGEST_WINDOW)
@@ -152,13 +152,17 @@ def _half_precision(place: torch.device) -> contextlib.AbstractContextManager[An
     return torch.autocast(place.type, torch.bfloat16) if native else contextlib.nullcontext()
 
 
-def _fetch(name: str) -> tuple[Any, Any]:
+def _fetch(name: str, layers: int | None) -> tuple[Any, Any]:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
         if config.is_encoder_decoder:
             raise DataError(f'"{name}" is an encoder with a decoder. Name an encoder alone, such as a BERT.')
+        if layers and layers < config.num_hidden_layers:
+            config.num_hidden_layers = layers
+            if getattr(config, "layer_types", None):
+                config.layer_types = config.layer_types[:layers]
         for setting in ("attention_probs_dropout_prob", "attention_dropout"):
             if hasattr(config, setting):  # dropout there rules out the fused attention kernel
                 setattr(config, setting, 0.0)

@@ -43,8 +43,8 @@ def fit(
     drawn = min(len(assumed), math.ceil(recipe.assumed * len(sure)) or len(assumed))
 
     torch.manual_seed(recipe.seed)
-    encoder = Encoder(recipe.encoder)
-    recipe = recipe.settled(encoder.width, len(encoder.layers), len(sure) + drawn)
+    encoder = Encoder(recipe.encoder, recipe.layers)
+    recipe = recipe.settled(encoder.width, encoder.net.config.num_hidden_layers, len(sure) + drawn)
     assert recipe.epochs and recipe.rate and recipe.frozen is not None
     encoder.freeze(recipe.frozen)
     words = {example.passage.focus_text.casefold() for example in examples} - {""} if recipe.mark else set()

@@ -18,12 +18,13 @@ class Recipe:
     epochs: int | None = None
     rate: float | None = None
     batch: int = 16
+    layers: int | None = None  # lowest layers to keep; all by default
     frozen: int | None = None  # lowest layers that do not learn
     assumed: float = 0.25  # assumed rows drawn for each epoch, as a share of the other rows
     seed: int = 0
 
     def __post_init__(self) -> None:
-        for name in ("epochs", "rate", "batch", "assumed"):
+        for name in ("epochs", "rate", "batch", "layers", "assumed"):
             value = getattr(self, name)
             if value is not None and not 0 < value < math.inf:
                 raise UsageError(f"--{name} is {value}. Give a number above 0.")
@@ -41,5 +42,6 @@ class Recipe:
             epochs=self.epochs or min(max(4, math.ceil(100 / steps)), 20),
             # Narrow encoders want larger steps: 3e-5 at a width of 768, and about 1e-4 at 384.
             rate=self.rate or float(f"{3e-5 * (768 / width) ** 1.5:.2g}"),
+            layers=layers,
             frozen=(layers // 3 if layers >= 12 else 0) if self.frozen is None else self.frozen,
         )

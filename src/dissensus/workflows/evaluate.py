@@ -110,7 +110,7 @@ def evaluate(
         scores["annotator_cross_entropy"] = cross_entropy(votes, probabilities, groups, seed)
     seen = int(np.isin(prints[truth.any(1)], net.about.trained_on).sum())
     return Evaluation(
-        question.name, positive, known.frame.height, known.ties, seen, annotations.counted_rounds, scores
+        taught.name, positive, known.frame.height, known.ties, seen, annotations.counted_rounds, scores
     )
 
 

@@ -39,12 +39,17 @@ class Mined(Result):
     def summary(self) -> str:
         return (
             f"Found {plural(self.beliefs, 'belief')} in {plural(self.sentences, 'sentence')} of "
-            f"{plural(self.documents, 'document')}, where {self.candidates:,} had a trigger. Model: {self.model}."
+            f"{plural(self.documents, 'document')}, where {self.candidates:,} had a trigger. They were read by {self.model}."
         )
 
+    def table(self) -> Table:
+        first = self.frame.group_by("topic", maintain_order=True).head(3)
+        rows = first.select("topic", "sentence", "document").rows()
+        return Table("The first three under each topic", ["Topic", "Sentence", "Document"], rows)
+
     def view(self) -> list[str | Table]:
-        topics = [Table("", ["Nearest topic", "Beliefs"], list(self.topics.items()))] * (len(self.topics) > 1)
-        return [self.summary(), *topics, f"Read {self.out / 'index.html'}, or beliefs.csv beside it."]
+        tables = [self.table()] if self.topics and self.beliefs else []
+        return [self.summary(), *tables, f"Read {self.out / 'index.html'}, or beliefs.csv beside it."]
 
 
 def mine(
@@ -79,7 +84,7 @@ def mine(
         note(STARTER_NOTE)
     beliefs = _ranked(_classified(candidates, net, listed).filter(pl.col("score") >= threshold), topics)
 
-    name = Path(model).resolve().name if model else "the starter model"
+    name = f'the model in "{Path(model).resolve().name}"' if model else "the starter model"
     counts = {topic: beliefs.filter(topic=topic).height for topic in topics}
     table = beliefs.select(
         *(pl.col(c) if c in beliefs else pl.lit(None, pl.String).alias(c) for c in COLUMNS),

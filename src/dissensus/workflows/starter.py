@@ -2,6 +2,7 @@
 
 import hashlib
 from pathlib import Path
+from typing import Any
 
 from dissensus.core.errors import note
 from dissensus.files.output import cache_folder
@@ -10,7 +11,7 @@ from dissensus.models.recipe import SMALL_ENCODER
 from dissensus.workflows.train import train
 
 STARTER_SET = Path(__file__).parents[1] / "data" / "starter.jsonl"
-EPOCHS = 3
+RECIPE: dict[str, Any] = {"encoder": SMALL_ENCODER, "epochs": 3}
 STARTER_NOTE = (
     "The starter model ran. It is small, and learned from model-written sentences. For a better one, run "
     "`dissensus train beliefs --out model` (about 15 minutes), and give --model model."
@@ -19,9 +20,9 @@ STARTER_NOTE = (
 
 def starter_model() -> Path:
     """The cached model's folder, whose name changes with the set and the recipe."""
-    version = hashlib.sha256(STARTER_SET.read_bytes() + f"{SMALL_ENCODER} {EPOCHS}".encode()).hexdigest()[:12]
+    version = hashlib.sha256(STARTER_SET.read_bytes() + repr(RECIPE).encode()).hexdigest()[:12]
     folder = cache_folder() / f"starter-{version}"
     if not (folder / ABOUT).is_file():
         note("Training the starter model. This happens once, and takes a minute or two.")
-        train(STARTER_SET, folder, encoder=SMALL_ENCODER, epochs=EPOCHS)
+        train(STARTER_SET, folder, **RECIPE)
     return folder

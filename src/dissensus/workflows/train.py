@@ -29,13 +29,14 @@ class Training(Result):
     sources: dict[str, int]
     recipe: dict[str, Any]
 
-    def view(self) -> list[str | Table]:
+    def summary(self) -> str:
         positive = f' The positive label is "{self.positive}".' if self.positive else ""
-        return [
-            f'Trained {self.recipe["encoder"]} to answer "{self.question}", on {plural(self.items, "item")}.{positive}',
-            Table("", ["Label", "Items"], list(self.labels.items())),
-            f"The model and its card are in {self.model}.",
-        ]
+        items = plural(self.items, "item")
+        return f'Trained {self.recipe["encoder"]} to answer "{self.question}", on {items}.{positive}'
+
+    def view(self) -> list[str | Table]:
+        labels = Table("", ["Label", "Items"], list(self.labels.items()))
+        return [self.summary(), labels, f"The model and its card are in {self.model}."]
 
 
 def train(
@@ -49,13 +50,14 @@ def train(
     epochs: int | None = None,
     rate: float | None = None,
     batch: int = Recipe.batch,
+    layers: int | None = None,
     frozen: int | None = None,
     assumed: float = Recipe.assumed,
     seed: int = 0,
     **options: Unpack[Options],
 ) -> Training:
     """Fine-tune an encoder to give each item's label, and write the model to the folder `out`."""
-    recipe = Recipe(str(encoder or DEFAULT_ENCODER), mark, epochs, rate, batch, frozen, assumed, seed)
+    recipe = Recipe(str(encoder or DEFAULT_ENCODER), mark, epochs, rate, batch, layers, frozen, assumed, seed)
     check_folder(Path(out))
     annotations = load(data, **options)
     question = _only_question(annotations)
