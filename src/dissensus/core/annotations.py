@@ -61,14 +61,15 @@ class Annotations:
         answers = _conform(answers, ANSWERS)
         if items is None:
             items = distinct(answers["item"]).to_frame()
+        # Shorter ids first, so that 2 comes before 10. A frame of ids alone sorts many times faster.
+        items = items.sort("item").sort(pl.col("item").str.len_bytes(), maintain_order=True)
         if "focus" not in items.columns:
             items = items.with_columns(focus=pl.lit(None, FOCUS))
         if annotators is None:
             annotators = distinct(answers["annotator"]).to_frame()
         return cls(
             rounds=questions if isinstance(questions, Mapping) else {ONLY_ROUND: tuple(questions)},
-            # Shorter ids first, so that 2 comes before 10.
-            items=items.sort("item").sort(pl.col("item").str.len_bytes(), maintain_order=True),
+            items=items,
             answers=answers,
             annotators=annotators.sort("annotator"),
             verdicts=_conform(verdicts, VERDICTS),

@@ -12,9 +12,9 @@ from dissensus.corpus.paragraphs import BULLET, ENDED, Paragraph, tidy
 MOST_UNPACKED = 2**28
 DEEPEST = 500
 
-_UNREAD = frozenset(["head", "script", "style", "noscript", "template", "svg", "nav", "footer", "button", "select", "pre", "title"])
-_INLINE = frozenset(
-    ["a", "abbr", "b", "bdi", "bdo", "big", "cite", "code", "del", "dfn", "em", "font", "i", "ins", "kbd", "mark", "q", "s", "samp", "small", "span", "strong", "sub", "sup", "time", "tt", "u", "var", "wbr", "br", "img"]
+_UNREAD = re.compile("-.*|head|title|script|style|noscript|template|svg|nav|footer|button|select|pre")
+_INLINE = re.compile(
+    "[abiqsu]|abbr|bdi|bdo|big|cite|code|del|dfn|em|font|img|ins|kbd|mark|samp|small|span|strong|su[bp]|time|tt|var|wbr"
 )
 
 
@@ -56,17 +56,15 @@ def read_html(text: str) -> list[Paragraph]:
                 yield child.text_content or ""
             elif tag == "br":
                 yield " "
-            elif tag in _INLINE:
-                if not (
-                    tag == "sup" and (child.css_first("a") or child.text().startswith("["))
-                ):  # a footnote's mark
-                    yield from walk(child, depth + 1)
-            elif tag not in _UNREAD and not tag.startswith("-") and "hidden" not in child.attributes:
-                # Tables also lay out whole pages, so a cell counts if it holds a sentence.
-                if tag not in ("td", "th") or re.search(r"\w[.!?](\s|$)", child.text(separator=" ")):
-                    yield False
-                    yield from walk(child, depth + 1)
-                    yield bool(re.fullmatch(r"h\d", tag))
+            elif _INLINE.fullmatch(tag):
+                footnote_mark = tag == "sup" and (child.css_first("a") or child.text().startswith("["))
+                yield from () if footnote_mark else walk(child, depth + 1)
+            elif tag in ("td", "th") and not re.search(r"\w[.!?](\s|$)", child.text(separator=" ")):
+                continue  # tables also lay out whole pages, so a cell with a sentence is read
+            elif not _UNREAD.fullmatch(tag) and "hidden" not in child.attributes:
+                yield False
+                yield from walk(child, depth + 1)
+                yield bool(re.fullmatch(r"h\d", tag))
 
     paragraphs, pieces = [], []
     body = LexborHTMLParser(text).body

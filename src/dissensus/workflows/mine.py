@@ -39,7 +39,8 @@ class Mined(Result):
     def summary(self) -> str:
         return (
             f"Found {plural(self.beliefs, 'belief')} in {plural(self.sentences, 'sentence')} of "
-            f"{plural(self.documents, 'document')}, where {self.candidates:,} had a trigger. They were read by {self.model}."
+            f"{plural(self.documents, 'document')}, where {self.candidates:,} had a trigger. "
+            f"They were read by {self.model}."
         )
 
     def table(self) -> Table:
