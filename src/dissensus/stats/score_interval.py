@@ -36,9 +36,8 @@ def ratio_interval(
     """`pulls` are the items' pulls on observed disagreement, in units of chance. `weights` sum to 1."""
     size, below = 1 / (weights @ weights), chance.pulls / chance.disagreement
     own = _quadratic(size * pulls @ pulls, size * pulls @ below, size * below @ below)
-    random_ratio, unanimous, random = _made_up_items(
-        distance, chance, np.bincount(answers.astype(int), weights)
-    )
+    by_size = np.bincount(answers.astype(int), weights).astype(float)
+    random_ratio, unanimous, random = _made_up_items(distance, chance, by_size)
 
     def fits_under(x: Floats) -> Mask:
         gap, mix = (x - ratio) ** 2, _UNANIMOUS_MIX * (1 - x / max(ratio, 1e-12))
