@@ -38,7 +38,7 @@ def test_every_scalar_is_text():
         (ABC + "overlapp: 2", r'line 5.*Did you mean "overlap"'),
         (ABC + "overlap: 0", "line 5.*greater than or equal to 1"),
         (ABC + "  a: {options: [x, y]}", 'line 5: "a" is given twice'),
-        (ABC + "\td: x", "(?s)line 5.*Indent with spaces"),
+        (ABC + "\td: x", "(?s)line 5.*no tabs"),
         ("questions:\n  a:\n    optoins: [x, y]", r'line 3.*Did you mean "options"'),
         (
             "questions:\n  a:\n    options:\n      x: y\n      z: {defintion: w}",

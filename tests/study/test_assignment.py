@@ -1,21 +1,23 @@
+import random
 from collections import Counter
 
 import polars as pl
 import pytest
 
 import dissensus
+from dissensus.study import people, work
 
 pytestmark = pytest.mark.usefixtures("database")
 
 
 def test_five_people_together_give_each_item_exactly_three(make):
     study = make(items=7)
-    people = [study.person(name) for name in "abcde"]
-    while held := [(person, item) for person in people if (item := person.next()["item"])]:
+    five = [study.person(name) for name in "abcde"]
+    while held := [(person, item) for person in five if (item := person.next()["item"])]:
         for person, item in held:
             person.answer(item)
     assert Counter(study.said("item", counted=False)) == {(f"i{n}",): 3 for n in range(7)}
-    assert people[0].next() == {"item": None}
+    assert five[0].next() == {"item": None}
 
 
 def test_an_abandoned_item_returns_and_a_late_answer_is_surplus(make):
@@ -126,3 +128,32 @@ def test_a_closed_round_keeps_a_late_answer_as_surplus_and_can_be_reopened(make)
     dissensus.open_round(study.folder, "pilot", reopen=True)
     assert len(study.person("b").work()[0]) == 2
     assert len(study.said("item")) == 4
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_overlap_is_exact_after_any_mix_of_drop_outs_skips_late_answers_and_exclusions(make, seed):
+    study, chance = make("overlap: 2", items=25), random.Random(seed)
+    tokens = {name: study.person(name).token for name in "abcde"}
+    served = {name: [] for name in tokens}
+    for _ in range(300):
+        name, move = chance.choice("abcde"), chance.choice([*"nnnnaaaalseerrx"])
+        if move == "e":
+            study.let_leases_run_out()
+        with study.store.writing() as db:
+            person = people.signed_in(db, tokens[name])
+            if move == "n" and (item := work.next_step(db, person)["item"]):
+                served[name].append(item["id"])
+            elif move in "al" and served[name] and person.state == "active":
+                work.submit(
+                    db, person, chance.choice(served[name][-1 if move == "a" else 0 :]), {"q": "No"}, {}
+                )
+            elif move == "s" and served[name]:
+                work.skip(db, person, served[name][-1])
+            elif move in "rx":
+                (people.resume if move == "r" else people.exclude)(db, person)
+            most = "SELECT COUNT(*) FROM tasks WHERE state = 'done' AND standing = 'counted' GROUP BY item"
+            assert max(db.column(most), default=0) <= 2
+    study.let_leases_run_out()
+    for name in "yz":
+        study.person(name).work()
+    assert Counter(study.said("item")) == {(f"i{n}",): 2 for n in range(25)}

@@ -1,4 +1,5 @@
 import json
+import re
 import sqlite3
 from contextlib import closing
 
@@ -48,6 +49,12 @@ def test_serving_opens_the_first_round_and_tells_of_later_edits(make, caplog):
     (study.folder / "guidelines.md").write_text("New")
     prepare(study.store)
     assert "frozen" in caplog.messages[-1] and list(study.data.rounds) == ["1"]
+
+
+def test_the_lead_s_pages_open_before_there_is_anything_to_show(make):
+    lead = make(items=0, round=None).person("lead", "lead")
+    links = set(re.findall(r'(?:href|data-live)="(/lead[^"]*)"', lead.ok("GET", "/lead")))
+    assert len(links) > 10 and all(lead.ok("GET", link) for link in links)
 
 
 def test_add_finds_columns_whatever_their_case_and_refuses_what_would_go_wrong(make, write, database):
@@ -125,6 +132,16 @@ def test_importing_twice_changes_nothing_and_a_correction_is_a_revision(make, da
     assert (again.answers, again.verdicts) == (0, 0)
     assert study.said("question", "value") == [("q", "No")] * 3
     assert study.data.verdicts.rows() == [("i0", "q", "No", "reviewer")]
+
+
+def test_files_that_each_answer_one_question_meet_in_one_round(make):
+    study = make("questions: {a: {options: [Yes, No]}, b: {options: [Yes, No]}}", round=None)
+    table = pl.DataFrame({"item": ["i0"], "annotator": "x", "label": "yes"})
+    with pytest.raises(UsageError, match="could answer a or b"):
+        dissensus.import_answers(study.folder, table)
+    for question in "ab":
+        dissensus.import_answers(study.folder, table, question=question)
+    assert study.said("round", "question", "value") == [("1", "a", "Yes"), ("1", "b", "Yes")]
 
 
 def test_import_refuses_a_label_that_is_no_option_and_stores_nothing(make):

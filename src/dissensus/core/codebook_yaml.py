@@ -40,7 +40,7 @@ def parse_codebook(text: str, source: str = "study.yaml") -> Codebook:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise DataError(
             f"{source}{line}: {error.problem}.\n"
-            'Indent with spaces, give each key once, and put quotes around text that holds ": ", "?" or "#".'
+            'Use plain spaces and no tabs, give each key once, and put quotes around text that holds ": ", "?" or "#".'
         ) from None
     except (yaml.YAMLError, RecursionError) as error:
         raise DataError(f"{source} is not YAML: {clip(str(error), 200)}") from None

@@ -162,6 +162,10 @@ class Db:
         rows = (tuple(map(_without_nul, row)) for row in rows) if self.store.schema else rows
         cursor: Any = self.connection.connection.cursor()
         cursor.executemany(f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks})", rows)
+        if self.store.schema and cursor.rowcount > 1000:
+            self.run(
+                f"ANALYZE {table}"
+            )  # or PostgreSQL plans for the table as it was, and passes over its indexes
 
     def next_id(self, table: str) -> int:
         return int(self.value(f"SELECT COALESCE(MAX(id), 0) + 1 FROM {table}"))

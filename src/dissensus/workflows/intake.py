@@ -9,9 +9,9 @@ from pathlib import Path
 
 import polars as pl
 
-from dissensus.core.annotations import Annotations
+from dissensus.core.annotations import ONLY_ROUND, Annotations, pick
 from dissensus.core.codebook import Codebook, Entry, Option
-from dissensus.core.errors import DataError, clip, listing, note, suggest
+from dissensus.core.errors import DataError, UsageError, clip, listing, note, suggest
 from dissensus.core.question import Question, decode_set, fold, in_order
 from dissensus.core.rules import encode, option
 from dissensus.core.tidy import labels_in, relabelled, spellings
@@ -52,7 +52,8 @@ def check_columns(book: Codebook, items: pl.DataFrame, where: str) -> None:
             use = "lists under fields" if name in book.fields else "uses, and which is no question"
             raise DataError(
                 f'{where}: there is no column "{name}", which study.yaml {use}. The columns are {listing(have, 30)}.'
-                f"{suggest(name, [*have, *book.questions])}\nAdd or rename the column, or change study.yaml."
+                f"{suggest(name, [*have, *book.questions])}\n"
+                "Add or rename the column, name the fields' columns with --text, or change study.yaml."
             )
 
 
@@ -116,12 +117,13 @@ def _value(question: Question, cell: str, where: str) -> str:
 
 
 def fit_answers(
-    data: Annotations, books: Mapping[str, Codebook], book: Codebook
+    data: Annotations, books: Mapping[str, Codebook], book: Codebook, only: Sequence[str]
 ) -> tuple[Annotations, dict[str, Codebook]]:
     """Answers in the words of their rounds' codebooks, and those codebooks. A round that is not in `books`
-    takes from `book` the questions that it shares with it."""
+    takes from `book` the questions that it shares with it. `only` names the questions to take."""
     known = {name: entry for source in (book, *books.values()) for name, entry in source.questions.items()}
-    data, fitted, answers = _renamed(data, known), {}, []
+    data, fitted, answers = _renamed(data, known, only), {}, []
+    data = data.only_questions(only) if only else data
     for place, (round, questions) in enumerate(data.rounds.items(), 1):
         rows = data.answers.filter(round=round)
         # Options may have changed since an earlier round, but the last must be the codebook's own.
@@ -132,20 +134,27 @@ def fit_answers(
     return replace(data, answers=pl.concat(answers), verdicts=verdicts), fitted
 
 
-def _renamed(data: Annotations, known: Mapping[str, Entry]) -> Annotations:
-    """Questions under the codebook's names. A lone `label` is the one question that has any of its labels."""
+def _renamed(data: Annotations, known: Mapping[str, Entry], only: Sequence[str]) -> Annotations:
+    """Questions under the codebook's names. A lone `label` is the question named, or the one with its labels."""
     names = {
         name: other
         for name in data.questions
         for other in known
         if name not in known and fold(name) == fold(other)
     }
-    if len(data.questions) == 1 and not names and (name := next(iter(data.questions))) not in known:
-        said = {fold(label) for label in _labels(data.questions[name], data.answers)}
+    lone = next(iter(data.questions)) if len(data.questions) == 1 and not names else ""
+    if lone and len(only) == 1 and fold(only[0]) != fold(lone):
+        names = {lone: pick(only[0], known, "question")}
+    elif fold(lone) in SYNONYMS["label"] and lone not in known:
+        said = {fold(label) for label in _labels(data.questions[lone], data.answers)}
         fitting = [other for other, entry in known.items() if said & {*map(fold, entry.labels)}]
-        if len(fitting) == 1 and fold(name) in SYNONYMS["label"]:
-            note(f'Took "{name}" as the answer to question "{fitting[0]}".')
-            names = {name: fitting[0]}
+        if len(fitting) > 1:
+            raise UsageError(
+                f'"{lone}" could answer {listing(fitting, last="or")}. Say which with --question.'
+            )
+        for other in fitting:
+            note(f'Took "{lone}" as the answer to question "{other}".')
+            names = {lone: other}
     column = pl.col("question").replace(names)
     rounds = {
         r: tuple(replace(q, name=names.get(q.name, q.name)) for q in qs) for r, qs in data.rounds.items()
@@ -185,6 +194,8 @@ def _own_book(
         extra = dict.fromkeys(label for label in labels if fold(label) not in known and entry.kind != "text")
         options = (*entry.options, *(Option(label=label) for label in extra))
         entries[question.name] = entry.model_copy(update={"options": options})
+    if list(data.rounds) == [ONLY_ROUND] and entries.keys() <= book.questions.keys():
+        entries = book.questions  # the next file may answer the others
     fields = book.fields if set(book.fields) <= set(data.items.columns) else data.fields or book.fields
     # Outside answers were given under rules of their own, and may leave any question out.
     entries = {

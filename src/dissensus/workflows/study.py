@@ -71,6 +71,9 @@ def import_answers(
     """Add answers from elsewhere, with their items, profiles and verdicts. They go into `round`, or else
     the rounds that they name, or else the open round."""
     book = read_codebook(Path(folder))
+    only = names(
+        options.pop("question", None), split=False
+    )  # it may be the codebook's name, and not the file's
     given = read_for(book, data, options, items_only=False)
     if given.answers.is_empty() and given.verdicts.is_empty():
         raise DataError(
@@ -79,7 +82,9 @@ def import_answers(
     with open_store(folder) as store, store.writing() as db:
         known = {name: db.round(id).book for name, id in rounds.round_ids(db).items()}
         given = _in_rounds(db, given, round, list(known))
-        given, books = fit_answers(given, {name: known[name] for name in given.rounds if name in known}, book)
+        given, books = fit_answers(
+            given, {name: known[name] for name in given.rounds if name in known}, book, only
+        )
         items = add_items(db, given.items, book.fields)
         for name in (name for name in books if name not in known):
             rounds.new_round(db, name, books[name], given.guidelines.get(name, ""))

@@ -1,5 +1,7 @@
 """The process of a careful study, in Chromium."""
 
+import json
+
 import httpx
 import polars as pl
 from playwright.sync_api import expect
@@ -100,6 +102,42 @@ def test_a_reviewer_confirms_overrules_and_asks_with_one_key_each(make, visit):
     lead = visit(study, "lead", "lead")
     lead.click("Review", "link")
     lead.sees("It is ironic")
+
+
+def test_every_kind_of_question_can_be_reviewed_and_shown_to_the_lead(make, visit):
+    kinds = """
+overlap: 2
+questions:
+  own: {options_from: choices}
+  size: {kind: scale, options: [1, 2, 3]}
+  many: {kind: multi, options: {P: [x], Q: [y]}}
+  marks: {kind: spans, options: [A]}
+  words: {kind: text}
+"""
+    study = make(kinds, [{"text": f"Some words {n}", "choices": "left|right"} for n in range(2)])
+    lead = study.person("lead", "lead")
+    marks = [{"start": 5, "end": 10, "label": "A"}]
+    for name, size in (("a", 1), ("b", 3)):
+        said = {"own": "left", "size": size, "many": ["x"], "marks": marks, "words": f"Free text of {name}"}
+        study.person(name).work(lambda item, said=said: said)
+        for page in (
+            "items",
+            "disputed",
+            "review",
+            "figures/consensus",
+            "figures/audit",
+            "figures/diagnosis",
+        ):
+            lead.ok("GET", f"/lead/{page}")
+    tab = visit(study, "reviewer", "reviewer")
+    tab.sees("Free text of b")
+    expect(tab.page.locator(".span")).to_have_text("words")
+    tab.press("Enter", "2", "Enter")  # the votes on size tie, so it has to be answered
+    verdicts = dict(study.data.verdicts.select("question", "value").rows())
+    assert verdicts == {"own": "left", "size": "2", "many": '["P > x"]', "marks": json.dumps(marks)}
+    tab.press("b", "2", "Enter")
+    assert study.data.verdicts.filter(question="own")["value"].to_list() == ["right"]
+    assert "overruled 1 of 1" in lead.ok("GET", "/lead/review")
 
 
 def test_prolific_from_the_link_to_the_approval_list(make, visit, keyed):
