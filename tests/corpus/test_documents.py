@@ -113,7 +113,7 @@ EXPECTED = ["Dr. A. said that the field is dry.", "Growers fear a poor year.", "
         ),
         (
             "a.txt",
-            "Dr. A. said that the field is dry.\r\nGrowers fear a poor year.\r\n- Prices rose by 3.5%.",
+            "Dr. A. said that the field is dry.\r\n[Laughter]Growers fear a poor year.\r\n- Prices rose by 3.5%.",
         ),
         (
             "a.md",
@@ -146,6 +146,11 @@ def test_docx_leaves_out_headings_heads_and_cells(tmp_path):
     assert frame["paragraph"][0] == " ".join(EXPECTED[:2])
 
 
+def test_a_citation_or_an_address_ends_no_sentence(write):
+    sentences = ["Workers et al. [5] found it (cf. [3]), at trials.gov alone.", "That is all."]
+    assert said(write("a.txt", " ".join(sentences))) == sentences
+
+
 def test_scripts_without_capitals_are_kept(write):
     assert said(write("a.txt", "هذا نص. وهذا آخر؟\n\n这是一个句子。这是另一个！")) == [
         "هذا نص.",
@@ -174,7 +179,7 @@ def test_each_file_that_cannot_be_read_is_named_and_the_run_goes_on(write, tmp_p
         write("in/locked.pdf", pdf([], trailer=lock)).name: "password",
         write("in/cut.docx", b"PK").name: "damaged",
         write("in/empty.txt", "").name: "no sentence",
-        write("in/deep.html", "<div>" * 600).name: "nested",
+        write("in/deep.html", "<div>" * 600_000).name: "nested",
         write("in/slides.pptx", "").name: "not a .pdf",
         "bomb.docx": "limit",
     }

@@ -4,7 +4,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from io import BytesIO
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from dissensus.core.errors import DataError
 from dissensus.corpus.paragraphs import BULLET, ENDED, Paragraph, tidy
@@ -12,6 +12,7 @@ from dissensus.corpus.paragraphs import BULLET, ENDED, Paragraph, tidy
 MOST_UNPACKED = 2**28
 DEEPEST = 500
 
+_TOO_DEEP = f"its elements are nested more than {DEEPEST} deep"
 _UNREAD = re.compile("-.*|head|title|script|style|noscript|template|svg|nav|footer|button|select|pre")
 _INLINE = re.compile(
     "[abiqsu]|abbr|bdi|bdo|big|cite|code|del|dfn|em|font|img|ins|kbd|mark|samp|small|span|strong|su[bp]|time|tt|var|wbr"
@@ -20,6 +21,9 @@ _INLINE = re.compile(
 
 def read_plain(text: str) -> list[Paragraph]:
     """Text with blank lines between paragraphs, or with a paragraph on each line."""
+    text = re.sub(
+        r"(?i)[\[(](applause|laughter|laughs)\.?[\])]", " ", text
+    )  # a transcript's, not the speaker's
     paragraphs = []
     for block in re.split(r"\n\s*\n", "\n".join(text.splitlines())):
         lines = [line for line in map(tidy, block.split("\n")) if line]
@@ -49,7 +53,7 @@ def read_html(text: str) -> list[Paragraph]:
     def walk(node: LexborNode, depth: int) -> Iterator[str | bool]:
         """Pieces of text; and at each end of a block, whether what it closes is a heading."""
         if depth > DEEPEST:
-            raise DataError(f"its elements are nested more than {DEEPEST} deep")
+            raise DataError(_TOO_DEEP)
         for child in node.iter(include_text=True):
             tag = child.tag or ""
             if tag == "-text":
@@ -66,6 +70,10 @@ def read_html(text: str) -> list[Paragraph]:
                 yield from walk(child, depth + 1)
                 yield bool(re.fullmatch(r"h\d", tag))
 
+    # The parser's time grows with the square of the depth, so look before it starts.
+    tags = re.findall(r"(?i)<(/?)(?:div|section|article|blockquote|ul|ol|table)\b", text)
+    if max(accumulate(-1 if closing else 1 for closing in tags), default=0) > DEEPEST:
+        raise DataError(_TOO_DEEP)
     paragraphs, pieces = [], []
     body = LexborHTMLParser(text).body
     for piece in [*(walk(body, 0) if body else ()), False]:

@@ -35,7 +35,11 @@ def read_pdf(content: bytes) -> list[Paragraph]:
 
 def _paragraph(lines: list[Line], body: float) -> Paragraph:
     first = lines[0]
-    small = first.size < 0.93 * body and (len(lines) == 1 or first.width < NARROWEST * first.size)
+    small = first.size < 0.93 * body and (
+        len(lines) == 1
+        or first.width < NARROWEST * first.size
+        or not any(ENDED.search(line.text) for line in lines)
+    )
     return Paragraph(
         [line.text for line in lines],
         [line.page for line in lines],
@@ -123,7 +127,7 @@ def _split(block: list[Line]) -> Iterator[list[Line]]:
             listed = BULLET.match(following.text) and (room > 0 or BULLET.match(piece[0].text))
             heading = room > 0.15 * width or not line.fonts & following.fonts
             new = listed or (heading and not following.text[0].islower() and line.text[-1] not in ",-")
-        if new:
+        if new and not _CAPTION.fullmatch(line.text):  # "Table 3" has its title on the next line
             yield piece
             piece = []
         piece.append(following)

@@ -42,10 +42,9 @@ def sentences_of(paragraphs: Sequence[Paragraph]) -> Iterator[tuple[int | None, 
 def _segments(text: str) -> list[str]:
     segments: list[str] = []
     for segment in sentencex.segment("en", text):
-        # The splitter breaks inside "trials.gov", and before the bracket that closes "(cf. [3])".
-        if segments and (
-            segment.startswith((")", ",", ";")) or (segments[-1].endswith(".") and segment[:1].islower())
-        ):
+        # The splitter breaks inside "trials.gov", after "et al. [3]", and before the bracket that closes "(cf. [3])".
+        inside = segments and segments[-1].endswith((".", "]", "] ")) and segment.lstrip()[:1].islower()
+        if inside or (segments and segment.startswith((")", ",", ";"))):
             segments[-1] += segment
         else:
             segments.append(segment)

@@ -146,7 +146,11 @@ def _from_frame(frame: Any, source: str) -> Sheet:
         )
     if not isinstance(frame, pl.DataFrame):
         raise UsageError(f"Expected a path, or a pandas or Polars frame, and got {type(frame).__name__}.")
-    return Sheet(source, pl.DataFrame(map(_as_text, frame)), pl.int_range(1, frame.height + 1, eager=True))
+    return Sheet(
+        source,
+        pl.DataFrame(map(_as_text, frame)),
+        pl.int_range(1, frame.height + 1, dtype=pl.UInt32, eager=True),
+    )
 
 
 def _as_text(column: pl.Series) -> pl.Series:

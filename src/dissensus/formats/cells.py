@@ -24,7 +24,7 @@ _TIMES = (
 
 def read_values(answers: pl.DataFrame, sets: bool, source: str) -> tuple[list[Question], pl.DataFrame]:
     """The questions in a frame of answers, and the answers that are not empty, with sets and spans encoded."""
-    names = distinct(answers["question"]).sort()
+    names = answers.select(pl.col("question").unique().sort()).to_series()
     said = {name: distinct(answers.filter(question=name)["value"]) for name in names}
     blank = [value for values in said.values() for value in values.filter(values.str.strip_chars() == "")]
     if "revision" not in answers.columns:  # in a history of revisions, an empty one withdraws the answer

@@ -84,7 +84,10 @@ def read_items(sheet: Sheet, given: Columns) -> Annotations:
 
 
 def _names(sheet: Sheet, column: str) -> pl.Series:
-    return sheet.frame[column].str.strip_chars()
+    names = sheet.frame[column]
+    # Looking takes no memory, where a copy of a million ids does.
+    padded = names.to_frame("name").lazy().select(pl.col("name").str.strip_chars().ne(pl.col("name")).any())
+    return names.str.strip_chars() if padded.collect(engine="streaming").item() else names
 
 
 def _ids(sheet: Sheet, columns: Columns) -> pl.Series:

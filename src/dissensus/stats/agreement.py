@@ -91,7 +91,7 @@ def levels_for(data: Annotations, asked: str | None = None) -> dict[str, str]:
 
 def agreement(data: Annotations, levels: Mapping[str, str], *, detail: bool = False) -> Overall:
     found, split, questions = {}, [], data.questions | comparable(data)
-    forced = set(data.counted["question"].filter(data.counted["status"] == "forced").unique())
+    forced = set(data.counted.filter(status="forced")["question"].unique())
     for name, level in levels.items():
         question = questions[name]
         counts = counts_of(data, question)

@@ -26,7 +26,8 @@ COLUMNS = ["document", "page", "sentence", "trigger", "score", "topic", "believe
 
 @dataclass(frozen=True)
 class Mined(Result):
-    model: str
+    model: Path
+    starter: bool  # whether that is the starter model
     documents: int
     sentences: int
     candidates: int
@@ -37,10 +38,11 @@ class Mined(Result):
     frame: pl.DataFrame = field(repr=False)
 
     def summary(self) -> str:
+        model = "the starter model" if self.starter else f'the model in "{self.model.resolve().name}"'
         return (
             f"Found {plural(self.beliefs, 'belief')} in {plural(self.sentences, 'sentence')} of "
             f"{plural(self.documents, 'document')}, where {self.candidates:,} had a trigger. "
-            f"They were read by {self.model}."
+            f"They were read by {model}."
         )
 
     def table(self) -> Table:
@@ -80,12 +82,12 @@ def mine(
         has_trigger = [bool(listed.find(sentence)) for sentence in document.sentences["sentence"]]
         parts.append(document.sentences.filter(pl.Series(has_trigger, dtype=pl.Boolean)))
     candidates = pl.concat(parts)
+    folder = Path(model) if model else starter_model()
     if net is None:
-        net = _belief_model(starter_model())
-        note(STARTER_NOTE)
+        net = _belief_model(folder)
+        note(f"{STARTER_NOTE}\nIt is kept in {folder}.")
     beliefs = _ranked(_classified(candidates, net, listed).filter(pl.col("score") >= threshold), topics)
 
-    name = f'the model in "{Path(model).resolve().name}"' if model else "the starter model"
     counts = {topic: beliefs.filter(topic=topic).height for topic in topics}
     table = beliefs.select(
         *(pl.col(c) if c in beliefs else pl.lit(None, pl.String).alias(c) for c in COLUMNS),
@@ -93,7 +95,16 @@ def mine(
         "paragraph",
     )
     result = Mined(
-        name, len(parts), sentences, candidates.height, beliefs.height, counts, skipped, out, table
+        folder,
+        not model,
+        len(parts),
+        sentences,
+        candidates.height,
+        beliefs.height,
+        counts,
+        skipped,
+        out,
+        table,
     )
     with new_folder(out) as draft:
         write_delimited(table, draft / "beliefs.csv")

@@ -11,7 +11,8 @@ from dissensus.models.recipe import SMALL_ENCODER
 from dissensus.workflows.train import train
 
 STARTER_SET = Path(__file__).parents[1] / "data" / "starter.jsonl"
-RECIPE: dict[str, Any] = {"encoder": SMALL_ENCODER, "epochs": 3}
+# The lower layers, lightly tuned, carry over best from model-written sentences to real ones.
+RECIPE: dict[str, Any] = {"encoder": SMALL_ENCODER, "layers": 4, "epochs": 2, "rate": 3e-5}
 STARTER_NOTE = (
     "The starter model ran. It is small, and learned from model-written sentences. For a better one, run "
     "`dissensus train beliefs --out model` (about 15 minutes), and give --model model."
