@@ -1,7 +1,7 @@
 """Items a second through the web app, beside Potato, and a submit's time in a small study and a large one.
 
-    python -m venv /tmp/potato && /tmp/potato/bin/pip install potato-annotation==2.12.1
-    python benchmarks/serve.py --potato /tmp/potato/bin/potato
+    python -m venv .potato && .potato/bin/pip install potato-annotation==2.12.1
+    python benchmarks/serve.py --potato .potato/bin/potato
 
 Twenty clients answer eight questions on each of 5,000 items, without a pause, on the same machine as the
 server. Each server runs with its defaults. Potato gets only the two calls that save an item and move on,
