@@ -47,4 +47,6 @@ def test_pseudonyms_follow_from_answers_and_not_from_names(votes):
     names = pseudonyms(load(table))
     mirrored = pseudonyms(load(table.with_columns(pl.col("annotator").replace({"A": "C", "C": "A"}))))
     assert (names["A"], names["C"]) == (mirrored["C"], mirrored["A"])
-    assert set(pseudonymous(load(table)).answers["annotator"]) == {"A1", "A2", "A3"}
+    assert set(pseudonymous(load(table)).answers["annotator"]) == set(names.values())
+    assert sorted(name[:3] for name in names.values()) == ["A1-", "A2-", "A3-"]
+    assert not set(names.values()) & set(pseudonyms(load(votes("111 122 212"))).values())

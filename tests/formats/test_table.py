@@ -117,6 +117,27 @@ def test_rounds_are_never_blended_and_only_chosen_or_forced_answers_count(write)
     assert data.counted_rounds == ["1", "2"]
 
 
+@pytest.mark.parametrize("rounds", [["pilot", "main"], ["r9", "r10"], ["Pilot 1", "pilot 2", "final"]])
+def test_rounds_go_by_their_names_only_where_those_tell_the_order(write, rounds):
+    rows = "".join(f"1,A,{name},{name}\n" for name in sorted(rounds))
+    assert list(load(write("t.csv", "item,annotator,label,round\n" + rows)).rounds) == rounds
+    with pytest.raises(DataError, match="round_order"):
+        load(write("t.csv", "item,annotator,label,round\n1,A,x,spring\n1,A,y,autumn\n"))
+
+
+def test_which_columns_of_a_wide_table_are_people(write):
+    path = write("t.csv", "item,event,wave,A,B,C\n1,1,1,1,1,z\n2,2,2,2,2,z\n")
+    assert load(path).annotators["annotator"].to_list() == ["A", "B", "C", "wave"]
+    assert load(path, annotators="A,B,C").hidden == ["event", "wave"]
+
+
+def test_a_comment_is_the_items_or_the_annotators_and_an_id_may_be_the_rows(write):
+    remarks = load(write("t.csv", "item,annotator,label,comment\n1,A,x,hard\n1,B,x,easy\n"))
+    assert (remarks.fields, remarks.counted.height) == ((), 2)
+    pairs = load(write("t.csv", "id,post,comment,annotator,label\n1,P,One,A,x\n2,P,One,B,x\n3,P,Two,A,y\n"))
+    assert (pairs.fields, pairs.items.height) == (("post", "comment"), 2)
+
+
 def test_sets_and_spans_have_one_spelling(write):
     sets = load(write("t.csv", "item,annotator,label\n1,A,b|a\n1,B,a| B\n2,A,b\n"), sets=True)
     assert [value for *_, value in said(sets)] == ['["a", "b"]', '["a", "b"]', '["b"]']

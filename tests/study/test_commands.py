@@ -191,7 +191,7 @@ def test_a_backup_is_a_whole_study_and_forget_erases_from_both(make, database):
         assert "PRIVATE" not in json.dumps([str(db.all(f"SELECT * FROM {table}")) for table in db.tables()])
     assert gone.call("POST", "/api/next").status_code == 401
     assert len(study.person("new").work()[0]) == 3
-    assert study.data.pseudonyms == {"stays": pseudonyms["stays"], "new": "A003"}
+    assert study.data.pseudonyms == {"stays": pseudonyms["stays"], "new": "A003" + pseudonyms["stays"][4:]}
 
 
 def test_a_backup_never_replaces_a_study(make):

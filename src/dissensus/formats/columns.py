@@ -1,5 +1,7 @@
 """Which column of a table is which."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -32,8 +34,12 @@ SYNONYMS = {
     "text": ("text", "sentence", "post", "tweet", "comment", "utterance", "content"),
     "time": ("time", "timestamp", "created at", "submitted at", "submit time", "answered at", "datetime"),
 }
+_NOT_PEOPLE = re.compile(
+    r"(?i)gold|truth|majority|consensus|agree(ment)?|total|mean|average|page|year|date|document|source|event|topic"
+    r"|batch|round|split|group|index|column 1"
+)
 # Columns that describe an answer, and are read under their own name.
-DETAILS = ("question", "round", "revision", "status", "time", "seconds", "reason", "rechecked")
+DETAILS = ("question", "round", "round_order", "revision", "status", "time", "seconds", "reason", "rechecked")
 
 
 @dataclass(frozen=True)
@@ -66,15 +72,30 @@ def find_columns(sheet: Sheet, given: Columns) -> Columns:
     def several(role: str, names: Sequence[str]) -> list[str]:
         return list(dict.fromkeys(map(sheet.need, names))) or [*filter(None, [one(role, None)])]
 
-    pair = [name for name in (sheet.find("premise"), sheet.find("hypothesis")) if name]
+    item, annotator = one("item", given.item), one("annotator", given.annotator)
+    text = several("text", given.text) if given.text else _likely_text(sheet, taken, item, one("text", None))
+    if item and not given.item and fold(item) in ("id", "uid") and annotator and text:
+        item = (
+            item if sheet.frame[item].is_duplicated().any() or sheet.frame[text].is_unique().all() else None
+        )  # a row's
     return Columns(
-        item=one("item", given.item),
-        annotator=one("annotator", given.annotator),
+        item=item,
+        annotator=annotator,
         label=several("label", given.label),
-        text=several("text", given.text) or pair,
+        text=text,
         profile=[sheet.need(name) for name in given.profile],
         **{role: one(role, getattr(given, role)) for role in ("focus", "verdict", "reason")},
     )
+
+
+def _likely_text(sheet: Sheet, taken: set[str], item: str | None, usual: str | None) -> list[str]:
+    for pair in (("premise", "hypothesis"), ("post", "comment"), (usual or "",)):
+        found = [column for column in map(sheet.find, pair) if column and column not in taken]
+        if len(found) == len(pair) and (usual is None or usual in found):
+            # A comment that differs between an item's rows is the annotator's.
+            varies = item and sheet.frame.n_unique([item, found[-1]]) > sheet.frame[item].n_unique()
+            return found[:-1] if fold(found[-1]) == "comment" and varies else found
+    return []
 
 
 def find_details(sheet: Sheet, columns: Columns) -> dict[str, str]:
@@ -96,39 +117,31 @@ def _names_questions(sheet: Sheet, columns: Columns, name: str) -> bool:
     return sheet.frame.n_unique([key, name]) > sheet.frame[key].n_unique()
 
 
-def annotator_columns(sheet: Sheet, columns: Columns) -> list[str]:
-    """In a wide table, the columns that hold answers: those that draw on the same labels as another."""
+def annotator_columns(sheet: Sheet, columns: Columns, named: Sequence[str]) -> list[str]:
+    """In a wide table, the columns that hold answers: those `named`, or else those that draw on the same
+    labels as another, and any named like them, as `C` is like `A` and `rater 3` like `rater 1`."""
+    if named:
+        return [sheet.need(name) for name in named]
     labels = {
         name: {fold(label) for label in sheet.frame[name].drop_nulls().unique()}
         for name in sheet.frame.columns
-        if name not in columns.names() and name != "column 1"
+        if name not in columns.names() and sheet.frame[name].count() and not _NOT_PEOPLE.fullmatch(name)
     }
-    labels = {name: seen for name, seen in labels.items() if seen and fold(name) not in _NOT_PEOPLE}
+    users = Counter(label for seen in labels.values() for label in seen)
     numeric = [name for name, seen in labels.items() if all(number(label) is not None for label in seen)]
-    found = [
-        name
+    stems = {name: re.sub(r"(\d+|(?<![a-z])[a-z])$", "#", name.casefold()) for name in labels}
+    alike = {
+        stems[name]
         for name, seen in labels.items()
-        if (name in numeric and len(numeric) > 1)
-        or any(seen & labels[other] for other in labels if other != name)
-    ]
+        if (len(numeric) > 1 and name in numeric) or any(users[label] > 1 for label in seen)
+    }
+    found = [name for name in labels if stems[name] in alike]
     found = found or (list(labels) if len(labels) == 2 and columns.item and not columns.text else [])
     if found:
-        note(f"{sheet.source}: read columns {listing(found)} as one annotator each.")
+        note(
+            f"{sheet.source}: read columns {listing(found)} as one annotator each. --annotators names others."
+        )
     return found
-
-
-_NOT_PEOPLE = (
-    "gold",
-    "truth",
-    "majority",
-    "consensus",
-    "total",
-    "mean",
-    "average",
-    "page",
-    "year",
-    "document",
-)
 
 
 def unclear(sheet: Sheet, missing: str) -> DataError:

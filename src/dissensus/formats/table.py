@@ -8,24 +8,26 @@ from dataclasses import replace
 
 import polars as pl
 
-from dissensus.core.annotations import FOCUS, ONLY_ROUND, Annotations, distinct
+from dissensus.core.annotations import FOCUS, Annotations, distinct
 from dissensus.core.errors import DataError, clip, listing, note, plural
 from dissensus.core.focus import locate
-from dissensus.core.question import Question, in_order
+from dissensus.core.question import Question
 from dissensus.core.tidy import one_row_each, spellings
 from dissensus.files.sheet import Sheet
 from dissensus.formats.cells import read_details, read_values
 from dissensus.formats.columns import Columns, annotator_columns, find_columns, find_details, unclear
+from dissensus.formats.rounds import rounds_of
 
 
-def read_answers(sheet: Sheet, given: Columns, sets: bool = False) -> Annotations:
-    """A table's items, answers, profiles and verdicts. With `sets`, `a|b` is two labels."""
+def read_answers(sheet: Sheet, given: Columns, sets: bool = False, people: Sequence[str] = ()) -> Annotations:
+    """A table's items, answers, profiles and verdicts. With `sets`, `a|b` is two labels. `people` may
+    name the annotators' columns of a wide table."""
     if sheet.frame.is_empty():
         raise DataError(f"{sheet.source} has a header and no rows.")
     columns = find_columns(sheet, given)
     if columns.annotator and not columns.label:
         raise unclear(sheet, "label")
-    wide = [] if columns.label else annotator_columns(sheet, columns)
+    wide = [] if columns.label else annotator_columns(sheet, columns, people)
     if not (columns.item or columns.text or wide):
         raise unclear(sheet, "item" if columns.label else "text")
     details = find_details(sheet, columns) if columns.label else {}
@@ -62,7 +64,7 @@ def read_answers(sheet: Sheet, given: Columns, sets: bool = False) -> Annotation
             f"{sheet.source} has no annotator column, so its rows are anonymous votes. --annotator names one."
         )
     return Annotations.of(
-        _rounds(questions, answers),
+        rounds_of(questions, answers, sheet.source),
         answers,
         items=_items(sheet, columns, ids, {*wide, *details.values()}),
         annotators=_annotators(sheet, columns, rows),
@@ -183,19 +185,3 @@ def _verdicts(
         rows = rows.with_columns(question=pl.lit(questions[0].name))
     verdicts = rows.select("item", "question", value=sheet.frame[columns.verdict], source=pl.lit("reviewer"))
     return read_values(verdicts, sets, sheet.source)[1].unique()
-
-
-def _rounds(questions: Sequence[Question], answers: pl.DataFrame | None) -> dict[str, tuple[Question, ...]]:
-    """Rounds in order of time where the table has it, and otherwise by name."""
-    if answers is None or "round" not in answers.columns:
-        return {ONLY_ROUND: tuple(questions)}
-    names = list(in_order(answers["round"].unique()))
-    starts = (
-        dict(answers.group_by("round").agg(pl.min("time")).iter_rows()) if "time" in answers.columns else {}
-    )
-    if starts and None not in starts.values():
-        names.sort(key=starts.__getitem__)
-    elif len(names) > 1:
-        note(f"Took the rounds in the order {listing(names)}. For each item, its latest round counts.")
-    asked = set(answers.select("round", "question").unique().iter_rows())
-    return {name: tuple(q for q in questions if (name, q.name) in asked) for name in names}

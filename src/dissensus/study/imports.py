@@ -5,9 +5,10 @@ import json
 import polars as pl
 
 from dissensus.core.annotations import COUNTING, ONLY_ROUND, Annotations
-from dissensus.core.pseudonyms import pseudonyms
+from dissensus.core.errors import listing, note
+from dissensus.core.pseudonyms import pseudonyms, renamed
 from dissensus.study.items import frame, item_ids
-from dissensus.study.people import digest, enrol
+from dissensus.study.people import digest, enrol, tag
 from dissensus.study.read import stored_answers
 from dissensus.study.rounds import round_ids
 from dissensus.study.seats import end_leases, panels, recount
@@ -16,6 +17,16 @@ from dissensus.study.store import Db, dump
 _TASK = ["round", "item", "annotator"]
 _SAME = [*_TASK, "question"]
 _SAID = [*_SAME, "value", "reason"]
+
+
+def under_own_names(db: Db, data: Annotations) -> Annotations:
+    """The study's own export is of people whom it knows, or has been told to forget."""
+    known = dict(db.all("SELECT pseudonym, name FROM people"))
+    names = data.annotators["annotator"]
+    if gone := [name for name in names if name.endswith(tag(db)) and name not in known]:
+        note(f"Left out {listing(gone)}, whom this study has erased.")
+        data = data.only_annotators(set(names) - set(gone))
+    return renamed(data, known)
 
 
 def add_answers(db: Db, data: Annotations) -> int:

@@ -38,7 +38,8 @@ def spread(stored: pl.DataFrame) -> pl.DataFrame:
 
 
 def add_items(db: Db, items: pl.DataFrame, fields: Sequence[str]) -> int:
-    """Store the items that are new, and return how many. A known item gains the cells that it lacked."""
+    """Store the items that are new, and return how many. A known item gains the cells that it lacked, and
+    takes corrected ones until it is first served."""
     cells = [pl.col(name).cast(pl.String) for name in items.columns if name not in ("item", "focus")]
     items = items.select(
         "item",
@@ -50,7 +51,8 @@ def add_items(db: Db, items: pl.DataFrame, fields: Sequence[str]) -> int:
     differing = both.filter(
         (pl.col("content") != pl.col("content_old")) | pl.col("focus").ne_missing(pl.col("focus_old"))
     )
-    kept = 0
+    kept = corrected = 0
+    served = set(db.column("SELECT DISTINCT item FROM tasks")) if differing.height else set()
     for name, content, focus, id, old_content, old_focus in differing.iter_rows():
         new, old = (
             {k: v for k, v in json.loads(text).items() if v is not None} for text in (content, old_content)
@@ -62,13 +64,18 @@ def add_items(db: Db, items: pl.DataFrame, fields: Sequence[str]) -> int:
                 f'"{clip(new[column])}". Nothing was added.\nAnswers belong to the text that people saw, so give '
                 "a new text an id of its own."
             )
-        kept += bool(clashes or (focus and old_focus and focus != old_focus))
-        if new.keys() - old.keys() or (focus and not old_focus):
-            sql = "UPDATE items SET content = :content, focus = :focus WHERE id = :id"
-            db.run(sql, content=dump(new | old), focus=old_focus or focus, id=id)
+        # Rules and the highlight follow these cells, so they are fixed once someone has seen the item.
+        seen = id in served
+        if clashes or (focus and old_focus and focus != old_focus):
+            kept, corrected = kept + seen, corrected + (not seen)
+        content, focus = (new | old, old_focus or focus) if seen else (old | new, focus or old_focus)
+        db.run("UPDATE items SET content = :c, focus = :f WHERE id = :id", c=dump(content), f=focus, id=id)
+    if corrected:
+        note(f"Corrected the focus or hidden values of {plural(corrected, 'known item')}.")
     if kept:
         note(
-            f"{plural(kept, 'known item')} came with another focus or other hidden values. The stored ones stay."
+            f"{plural(kept, 'known item')} came with another focus or other hidden values, but people have seen them, "
+            "so the stored ones stay. To correct them, add them under new ids."
         )
     fresh = items.join(known, on="item", how="anti", maintain_order="left")
     db.insert(

@@ -9,6 +9,7 @@ from typing import Any
 
 from dissensus.core.codebook import Codebook, Entry
 from dissensus.core.errors import DataError, UsageError, clip, listing, suggest
+from dissensus.core.pseudonyms import PSEUDONYM
 from dissensus.core.rules import check_names, encode
 from dissensus.study.seats import claim, end_leases, release
 from dissensus.study.store import Db, Refused, Row, dump
@@ -47,19 +48,24 @@ def linked(db: Db) -> set[str]:
     return set(db.column("SELECT name FROM people WHERE token IS NOT NULL"))
 
 
+def tag(db: Db) -> str:
+    """What ends this study's pseudonyms, and keeps them apart from another's."""
+    return "-" + digest("pseudonyms " + db.store.salt)[:4]
+
+
 def enrol(db: Db, names: Iterable[str]) -> dict[str, int]:
     """Add those who are new, with pseudonyms in the order given. Returns everyone's id."""
     rows = db.all("SELECT name, id, pseudonym FROM people")
     ids, taken = {row.name: row.id for row in rows}, {row.pseudonym for row in rows}
     fresh = [name for name in dict.fromkeys(names) if name not in ids]
     # Someone from an export keeps their pseudonym, so that both studies call them the same.
-    kept = {name for name in fresh if re.fullmatch(r"A[0-9]{3,4}", name)} - taken
+    kept = {name for name in fresh if PSEUDONYM.fullmatch(name)} - taken
     count, people = db.value("SELECT pseudonyms FROM study"), []
     for id, name in enumerate(fresh, db.next_id("people")):
         pseudonym = name if name in kept else None
         while pseudonym is None:
             count += 1
-            pseudonym = None if (free := f"A{count:03}") in taken or free in kept else free
+            pseudonym = None if (free := f"A{count:03}{tag(db)}") in taken or free in kept else free
         ids[name] = id
         people.append((id, name, pseudonym, "annotator"))
     db.insert("people", ("id", "name", "pseudonym", "role"), people)

@@ -49,16 +49,19 @@ def export(
         table = table.join(
             whole.annotators.rename({n: f"profile_{n}" for n in clashes}), on="annotator", how="left"
         )
+    places = {name: place for place, name in enumerate(whole.rounds, 1)}
+    table = table.with_columns(round_order=pl.col("round").replace_strict(places, return_dtype=pl.Int32))
     table = table.sort(
-        pl.col("round").replace_strict(
-            {name: place for place, name in enumerate(whole.rounds)}, return_dtype=pl.Int32
-        ),
+        "round_order",
         pl.col("item").str.len_bytes(),
         *("item", "annotator", "revision", "question", "value", "status", "reason", "time", "seconds"),
     )
     if table.is_empty():
         note("There are no answers yet, so the table has no rows.")
-    write_table(table.drop(name for name in ("verdict", "focus") if not table[name].count()), path)
+    idle = [name for name in ("verdict", "focus") if not table[name].count()] + ["round_order"] * (
+        len(places) < 2
+    )
+    write_table(table.drop(idle), path)
     return Exported(
         path, table.height, table["item"].n_unique(), table["annotator"].drop_nulls().n_unique(), identify
     )
@@ -70,6 +73,8 @@ def exported_name(column: str) -> str:
 
 def _named(path: Path, format: str | None) -> Path:
     suffix = format and "." + format.lower().lstrip(".")
+    if suffix:
+        check_table(path.with_suffix(suffix))
     if suffix and path.suffix and path.suffix.lower() != suffix:
         raise UsageError(f"--format is {format}, and {path} ends in {path.suffix}. Make them agree.")
     return path.with_suffix(suffix) if suffix and not path.suffix else path

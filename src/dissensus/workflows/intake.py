@@ -25,7 +25,8 @@ from dissensus.workflows.load import Data, Options, load
 def read_for(book: Codebook, source: Data, options: Options, items_only: bool) -> Annotations:
     """DATA with its columns under the codebook's names."""
     fields = book.fields if items_only else list(map(exported_name, book.fields))
-    likely = Columns(text=fields, label=() if items_only else list(book.questions), focus=book.focus or None)
+    labels = () if items_only else list(book.questions)
+    likely = Columns(text=fields, label=labels, profile=list(book.profile), focus=book.focus or None)
     data = load(source, items_only=items_only, likely=likely, as_written=True, **options)
     wanted = {fold(name): name for name in (*book.fields, *book.columns, book.context) if name}
     wanted |= {fold(exported_name(name)): name for name in wanted.values()}
@@ -55,6 +56,15 @@ def check_columns(book: Codebook, items: pl.DataFrame, where: str) -> None:
                 f"{suggest(name, [*have, *book.questions])}\n"
                 "Add or rename the column, name the fields' columns with --text, or change study.yaml."
             )
+
+
+def note_unnamed(book: Codebook, items: pl.DataFrame) -> None:
+    """A mistyped value switches an item's rules and passages off, and nothing else would show it."""
+    for column in book.columns:
+        named = {fold(value) for when in book.conditions for case in when for value in case.get(column, ())}
+        others = sorted(value for value in items[column].fill_null("").unique() if fold(value) not in named)
+        if named and others:
+            note(f"No rule or passage names the {column} {listing((f'{v!r}' for v in others), last='or')}.")
 
 
 def read_keyed(folder: Path, book: Codebook, items: pl.DataFrame) -> list[Keyed]:
@@ -107,6 +117,10 @@ def _value(question: Question, cell: str, where: str) -> str:
             return relabelled(question, cell, partial(option, question))
         if question.kind == "multi":
             return encode(question, decode_set(cell) if cell.startswith("[") else cell.split("|")) or ""
+        if question.kind != "text" and cell.startswith('["'):
+            raise DataError(
+                f'{clip(cell)} is a set of labels. Give question "{question.name}" kind: multi in study.yaml.'
+            )
         return cell if question.kind == "text" else option(question, cell)
     except DataError as error:
         raise DataError(f"{where}: {error}") from None

@@ -50,8 +50,8 @@ def load(
     """Read a study (`DIR` or `DIR:ROUND`), files, frames or a known data set, and take the part asked for.
 
     With `items_only`, a table's other columns are not searched for answers. With `as_written`, labels keep
-    their spelling, for a codebook to judge. The text, label and focus columns in `likely` are taken where a table
-    has them and the user names none.
+    their spelling, for a codebook to judge. The columns in `likely` are taken where a table has them
+    and the user names none.
     """
     for name in options.keys() - Options.__annotations__.keys():
         raise UsageError(f'There is no option "{name}".{suggest(name, Options.__annotations__)}')
@@ -115,9 +115,10 @@ def _read(source: Data, options: Options, items_only: bool, likely: Columns) -> 
     for role in ("text", "label", "focus"):
         if not getattr(columns, role) and all(map(sheet.find, names(getattr(likely, role), split=False))):
             columns = replace(columns, **{role: getattr(likely, role)})
-    return (
-        read_items(sheet, columns) if items_only else read_answers(sheet, columns, options.get("sets", False))
-    )
+    if items_only:
+        return read_items(sheet, columns)
+    columns = replace(columns, profile=columns.profile or [*filter(sheet.find, likely.profile)])
+    return read_answers(sheet, columns, options.get("sets", False), names(options.get("annotators")))
 
 
 def _part(data: Annotations, options: Options) -> Annotations:

@@ -20,12 +20,12 @@ from dissensus.files.output import new_folder
 from dissensus.report.study import Added, Backup, Created, Forgotten, Imported, Invite, Invites, RoundState
 from dissensus.study import people, prolific, rounds
 from dissensus.study.folder import CODEBOOK, open_store, read_codebook, read_guidelines
-from dissensus.study.imports import add_answers, add_verdicts, home_round
+from dissensus.study.imports import add_answers, add_verdicts, home_round, under_own_names
 from dissensus.study.items import add_items, spread, stored_items
 from dissensus.study.progress import rounds as round_progress
 from dissensus.study.store import Db, Round, Store
 from dissensus.study.upkeep import BACKUPS, copy_study, erase_everywhere
-from dissensus.workflows.intake import check_columns, fit_answers, read_for, read_keyed
+from dissensus.workflows.intake import check_columns, fit_answers, note_unnamed, read_for, read_keyed
 from dissensus.workflows.load import Data, Names, Options, load, names
 
 Folder = str | Path
@@ -57,6 +57,7 @@ def add(folder: Folder, data: Data, **options: Unpack[Options]) -> Added:
     book = read_codebook(Path(folder))
     items = read_for(book, data, options, items_only=True).items
     check_columns(book, items, "The new items")
+    note_unnamed(book, items)
     with open_store(folder) as store, store.writing() as db:
         added = add_items(db, items, book.fields)
         joined, open = rounds.take_in_new_items(db), db.open_round()
@@ -81,7 +82,7 @@ def import_answers(
         )
     with open_store(folder) as store, store.writing() as db:
         known = {name: db.round(id).book for name, id in rounds.round_ids(db).items()}
-        given = _in_rounds(db, given, round, list(known))
+        given = _in_rounds(db, under_own_names(db, given), round, list(known))
         given, books = fit_answers(
             given, {name: known[name] for name in given.rounds if name in known}, book, only
         )

@@ -212,7 +212,7 @@ def test_a_whole_study(make, visit, keyed, tmp_path):
     table = pl.read_csv(tmp_path / "out.csv")
     assert table["round"].to_list() == ["pilot"] * 4 + ["refined"] * 4
     assert table["value"].to_list()[4:] == ["Yes"] * 4 and table["rechecked"].all()
-    assert set(table["verdict"]) == {"Yes", "No"} and set(table["annotator"]) == {"A001", "A002"}
+    assert set(table["verdict"]) == {"Yes", "No"} and set(table["annotator"].str.head(4)) == {"A001", "A002"}
     assert study.data.answers.filter(round="refined", annotator="two", value="No")["revision"].to_list() == [
         1
     ]
