@@ -20,6 +20,7 @@ EXPECTED = [("1", "A", "yes"), ("1", "B", "no"), ("2", "A", "no")]
         " Task ,WORKER_ID,Answer\n1,A,yes\n1,B,no\n2,A,no \n",
         "item,annotator,question,value\n1,A,q,yes\n1,B,q,no\n2,A,q,no\n",
         "item,A,B\n1,yes,no\n2,no,\n",
+        "item,annotator,label\n1,A ,yes\n 1,B,no\n2,A,no\n",
         "item,text,source,A,B\n1,One.,web,yes,no\n2,Two.,print,no,\n",
     ],
 )

@@ -61,8 +61,7 @@ class Annotations:
         answers = _conform(answers, ANSWERS)
         if items is None:
             items = distinct(answers["item"]).to_frame()
-        # Shorter ids first, so that 2 comes before 10. A frame of ids alone sorts many times faster.
-        items = items.sort("item").sort(pl.col("item").str.len_bytes(), maintain_order=True)
+        items = by_id(items)  # before the focus joins it: a frame of ids alone sorts many times faster
         if "focus" not in items.columns:
             items = items.with_columns(focus=pl.lit(None, FOCUS))
         if annotators is None:
@@ -167,6 +166,11 @@ class Annotations:
             f"Annotations({self.items.height:,} items, {self.annotators.height:,} annotators, "
             f"{self.counted.height:,} answers; questions: {listing(self.questions)})"
         )
+
+
+def by_id(items: pl.DataFrame) -> pl.DataFrame:
+    """Shorter ids first, so that 2 comes before 10."""
+    return items.sort("item").sort(pl.col("item").str.len_bytes(), maintain_order=True)
 
 
 def distinct(column: pl.Series) -> pl.Series:

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-import numpy as np
 import polars as pl
 
 from dissensus.core.annotations import Annotations, distinct
@@ -136,7 +135,8 @@ def settle_repeats(data: Annotations, repeats: str = "once") -> Annotations:
     same = ["item", "annotator", "question", "round"]
     answers, named = data.answers, pl.col("annotator").is_not_null()
     # Hashing two columns rules out repeats in a fraction of the time that finding them takes.
-    pairs = np.sort((answers["item"].hash(1) ^ answers["annotator"].hash(2)).to_numpy())
+    pairs = answers["item"].hash(1).to_numpy() ^ answers["annotator"].hash(2).to_numpy()
+    pairs.sort()
     if repeats == "keep" or (pairs[1:] != pairs[:-1]).all():
         return data
     extra = answers.filter(named).select(pl.len() - pl.struct(*same, "revision").n_unique()).item()

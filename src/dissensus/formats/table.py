@@ -5,6 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import polars as pl
 
@@ -32,9 +33,8 @@ def read_answers(sheet: Sheet, given: Columns, sets: bool = False, people: Seque
         raise unclear(sheet, "item" if columns.label else "text")
     details = find_details(sheet, columns) if columns.label else {}
     ids = _ids(sheet, columns)
-    rows = ids.to_frame()
-    if columns.annotator:
-        rows = rows.with_columns(annotator=_names(sheet, columns.annotator))
+    who = _given_ids(sheet.frame[columns.annotator].alias("annotator")) if columns.annotator else None
+    rows = pl.DataFrame([ids.rows, who.rows] if who else [ids.rows])
     rows = rows.hstack(list(read_details(sheet, details, rows)))
     if wide:
         parts = [
@@ -59,7 +59,7 @@ def read_answers(sheet: Sheet, given: Columns, sets: bool = False, people: Seque
             note(
                 f"{sheet.source}: {plural(count, 'row')} name no annotator, and are read as anonymous votes."
             )
-    elif columns.label and "question" not in details and ids.is_duplicated().any():
+    elif columns.label and "question" not in details and len(ids.distinct) < len(ids.rows):
         note(
             f"{sheet.source} has no annotator column, so its rows are anonymous votes. --annotator names one."
         )
@@ -67,7 +67,7 @@ def read_answers(sheet: Sheet, given: Columns, sets: bool = False, people: Seque
         rounds_of(questions, answers, sheet.source),
         answers,
         items=_items(sheet, columns, ids, {*wide, *details.values()}),
-        annotators=_annotators(sheet, columns, rows),
+        annotators=_annotators(sheet, columns, who),
         verdicts=_verdicts(sheet, columns, rows, questions, sets),
         fields=columns.text,
     )
@@ -85,24 +85,28 @@ def read_items(sheet: Sheet, given: Columns) -> Annotations:
     return Annotations.of([], items=_items(sheet, columns, _ids(sheet, columns), set()), fields=columns.text)
 
 
-def _names(sheet: Sheet, column: str) -> pl.Series:
-    names = sheet.frame[column]
-    # Looking takes no memory, where a copy of a million ids does.
-    padded = names.to_frame("name").lazy().select(pl.col("name").str.strip_chars().ne(pl.col("name")).any())
-    return names.str.strip_chars() if padded.collect(engine="streaming").item() else names
+class _Ids(NamedTuple):
+    rows: pl.Series
+    distinct: pl.Series
 
 
-def _ids(sheet: Sheet, columns: Columns) -> pl.Series:
+def _given_ids(column: pl.Series) -> _Ids:
+    """Ids without outer spaces. Few have any, and looking at the distinct ones spares a copy of them all."""
+    ids = distinct(column)
+    return _Ids(column, ids) if ids.str.strip_chars().equals(ids) else _given_ids(column.str.strip_chars())
+
+
+def _ids(sheet: Sheet, columns: Columns) -> _Ids:
     """The user's own ids, or else ids made from the text, so that they do not depend on row order."""
     if columns.item:
         sheet.refuse(
             pl.col(columns.item).is_null(), f'column "{columns.item}" is empty. Give each row its item.'
         )
-        return _names(sheet, columns.item).alias("item")
+        return _given_ids(sheet.frame[columns.item].alias("item"))
     if not columns.text:
         # Rows of two files must stay apart, and a file's path could name its owner.
         file = hashlib.blake2b(sheet.frame.write_csv().encode(), digest_size=3).hexdigest()
-        return (f"{file}:row " + sheet.rows.cast(pl.String)).alias("item")
+        return _given_ids((f"{file}:row " + sheet.rows.cast(pl.String)).alias("item"))
     sheet.refuse(
         pl.all_horizontal(pl.col(*columns.text).is_null()), "the text is empty. Fill it, or delete the row."
     )
@@ -114,17 +118,17 @@ def _ids(sheet: Sheet, columns: Columns) -> pl.Series:
         for index in sorted(range(len(ids)), key=rows.__getitem__):
             seen[ids[index]] += 1
             ids[index] += f"-{seen[ids[index]]}" if seen[ids[index]] > 1 else ""
-    return pl.Series("item", ids, pl.String)
+    return _given_ids(pl.Series("item", ids, pl.String))
 
 
-def _items(sheet: Sheet, columns: Columns, ids: pl.Series, used: set[str]) -> pl.DataFrame:
+def _items(sheet: Sheet, columns: Columns, ids: _Ids, used: set[str]) -> pl.DataFrame:
     """Each item's fields and focus, and the other columns that have one value for each item."""
     others = [name for name in sheet.frame.columns if name not in {*used, *columns.names(), "item", "focus"}]
-    frame = pl.DataFrame([ids, *sheet.frame.select(*columns.text, *others)])
+    frame = pl.DataFrame([ids.rows, *sheet.frame.select(*columns.text, *others)])
     if columns.focus and columns.text:
         frame = frame.with_columns(_focus(sheet, columns.text, columns.focus))
     if frame.width == 1:
-        return distinct(ids).to_frame()
+        return ids.distinct.to_frame()
     kinds = frame.group_by("item").agg(pl.all().drop_nulls().n_unique())
     varying = [name for name in kinds.columns[1:] if (kinds[name] > 1).any()]
     for name in varying:
@@ -151,12 +155,12 @@ def _focus(sheet: Sheet, fields: Sequence[str], column: str) -> pl.Series:
     return pl.Series("focus", [focus and place(index, focus, texts) for index, (focus, texts) in rows], FOCUS)
 
 
-def _annotators(sheet: Sheet, columns: Columns, rows: pl.DataFrame) -> pl.DataFrame | None:
+def _annotators(sheet: Sheet, columns: Columns, who: _Ids | None) -> pl.DataFrame | None:
     if not columns.profile:
-        return None
-    if not columns.annotator:
+        return who.distinct.to_frame() if who else None
+    if not who:
         raise unclear(sheet, "annotator")
-    frame = rows.select("annotator")
+    frame = who.rows.to_frame()
     for name in columns.profile:
         usual = spellings(dict(sheet.frame[name].drop_nulls().value_counts(name="#").iter_rows()))
         frame = frame.with_columns(sheet.frame[name].replace(usual))

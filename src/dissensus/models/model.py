@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -66,6 +67,8 @@ class Model(nn.Module):
         save_file(self.head.state_dict(), folder / HEAD)
         about = {"format": FORMAT, **asdict(self.about)}
         (folder / ABOUT).write_text(json.dumps(about, indent=1), encoding="utf-8")
+        for weights in folder.glob("*.safetensors"):  # the library lets only their owner read them
+            shutil.copymode(folder / ABOUT, weights)
 
 
 def open_model(folder: str | Path) -> Model:

@@ -10,7 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy import sparse
 
-from dissensus.core.annotations import Annotations, distinct
+from dissensus.core.annotations import Annotations, by_id, distinct
 from dissensus.core.errors import DataError
 from dissensus.core.question import Question
 
@@ -73,7 +73,8 @@ def counts_of(data: Annotations, question: Question) -> Counts:
 
 def code(answers: pl.DataFrame, options: Iterable[str] = (), known: pl.Series | None = None) -> Counts:
     """A frame of `item`, `annotator` and `value` as codes. Values that are no option follow the options.
-    `known` may list the items, and more besides, which saves finding them."""
+    `known` may list the items in order, and more besides, which saves finding them."""
+    known = by_id(distinct(answers["item"]).to_frame())["item"] if known is None else known
     items, item = _coded(answers["item"], known=known)
     annotators, annotator = _coded(answers["annotator"])
     labels, label = _coded(answers["value"], options)
@@ -96,7 +97,7 @@ def _coded(
     column: pl.Series, first: Iterable[str] = (), known: pl.Series | None = None
 ) -> tuple[pl.Series, Codes]:
     """The column's values, and each row's place among them, or -1 for null."""
-    names = (distinct(column) if known is None else known).sort()
+    names = distinct(column).sort() if known is None else known
     if len(options := pl.Series(column.name, list(first), pl.String)):
         names = pl.concat([options, names]).unique(maintain_order=True)
     places = _places(names.hash().to_numpy(), column.hash().to_numpy())

@@ -47,10 +47,7 @@ def aggregate(
             label,
             found.priors,
         )
-    # Each question's items are sorted already, so a stable sort by length puts 2 before 10.
-    frame = pl.concat(
-        (part.sort(pl.col("item").str.len_bytes(), maintain_order=True) for part in frames), how="diagonal"
-    )
+    frame = pl.concat(frames, how="diagonal")
     if path:
         write_table(frame, path)
     return Aggregation(questions, annotations.counted_rounds, threshold, path, frame)

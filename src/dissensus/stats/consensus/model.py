@@ -72,7 +72,7 @@ def normalised(logs: Floats) -> Floats:
     for block in _blocks(logs):
         block -= reduce(np.maximum, block.T)[:, None]
         np.exp(block, out=block)
-        block /= (block @ np.ones(block.shape[1]))[:, None]
+        block /= reduce(np.add, block.T)[:, None]
     return logs
 
 
