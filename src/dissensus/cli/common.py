@@ -58,7 +58,7 @@ def command(app: typer.Typer, name: str | None = None) -> Callable[[Callable[...
 
         declared = inspect.signature(function).parameters.values()
         own = [parameter for parameter in declared if parameter.kind != parameter.VAR_KEYWORD]
-        added = {"as_json": (Json, False)}
+        added: dict[str, tuple[Any, Any]] = {"as_json": (Json, False)}
         if len(own) < len(declared):
             for option, (kind, default, panel, help) in _DATA_OPTIONS.items():
                 added[option] = (

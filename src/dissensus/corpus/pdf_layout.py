@@ -122,11 +122,11 @@ def _split(block: list[Line]) -> Iterator[list[Line]]:
         ended = ENDED.search(line.text) or line.text.endswith(":")
         indented = following.left - line.left > 0.6 * line.size and not BULLET.match(line.text)
         if ended:
-            new = indented or room > 2 * line.size or BULLET.match(following.text)
+            new = indented or room > 2 * line.size or bool(BULLET.match(following.text))
         else:
             listed = BULLET.match(following.text) and (room > 0 or BULLET.match(piece[0].text))
             heading = room > 0.15 * width or not line.fonts & following.fonts
-            new = listed or (heading and not following.text[0].islower() and line.text[-1] not in ",-")
+            new = bool(listed) or (heading and not following.text[0].islower() and line.text[-1] not in ",-")
         if new and not _CAPTION.fullmatch(line.text):  # "Table 3" has its title on the next line
             yield piece
             piece = []
@@ -136,7 +136,7 @@ def _split(block: list[Line]) -> Iterator[list[Line]]:
 
 def _rejoined(pieces: list[list[Line]]) -> list[list[Line]]:
     """Let an unfinished paragraph go on in the next running text of its type, past notes, captions and tables."""
-    widths = defaultdict(list)
+    widths: dict[int, list[float]] = defaultdict(list)
     for piece in pieces:
         widths[round(piece[0].size)] += [line.width for line in piece[:-1]]
     columns = {size: median(some) for size, some in widths.items() if some}
