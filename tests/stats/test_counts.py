@@ -37,5 +37,5 @@ def test_many_names_get_their_own_codes_and_unanswered_items_none():
     names = pl.Series("item", [f"item-{n}" for n in range(20_000)])
     answers = pl.DataFrame({"item": names[::2], "annotator": names[::2], "value": "x"})
     counts = code(answers, known=names)
-    assert counts.items.equals(names[::2].sort())
+    assert counts.items.equals(names[::2])
     assert counts.item.tolist() == counts.annotator.tolist() == list(range(10_000))
