@@ -6,7 +6,7 @@
 The labels are simulated: 2,000 annotators of mixed skill, five answers an item, string ids, rows in random
 order. Each job runs in a process of its own, from a frame in memory to its result: a Polars frame for
 Dissensus and a pandas frame for crowd-kit. Memory is the process's peak, with its imports and the frame.
-Every time is that of a first call; on the smaller size, Dissensus's is the median of three processes.
+Every time is that of a first call, and the best of three processes, since noise only ever adds time.
 """
 
 import argparse
@@ -81,8 +81,8 @@ def child(*arguments):
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
 
-def run(job, path, repeats):
-    found = sorted((child(job, path) for _ in range(repeats)), key=lambda one: one["s"])[repeats // 2]
+def run(job, path):
+    found = min((child(job, path) for _ in range(3)), key=lambda one: one["s"])
     value = "" if found["value"] is None else f"  alpha {found['value']:.6f}"
     print(
         f"  {job:22}{found['s']:7.2f} s ({found['cpu']:.2f} s of CPU){found['MB']:7.0f} MB{value}", flush=True
@@ -104,14 +104,14 @@ def main():
         path = Path(folder) / "labels.parquet"
         child("simulate", path, options.labels)
         print(f"{options.labels:,} labels")
-        peers = {job: run(job, path, 1) for job in dict.fromkeys(PEERS.values())}
-        own = {job: run(job, path, 3) for job in PEERS}
+        peers = {job: run(job, path) for job in dict.fromkeys(PEERS.values())}
+        own = {job: run(job, path) for job in PEERS}
         for job, peer in PEERS.items():
             print(f"{job}: {peers[peer]['s'] / own[job]['s']:.1f} times as fast as {peer}")
         if not options.no_growth:
             child("simulate", path, 10 * options.labels)
             print(f"{10 * options.labels:,} labels")
-            for job, large in {job: run(job, path, 1) for job in PEERS}.items():
+            for job, large in {job: run(job, path) for job in PEERS}.items():
                 slower, larger = (large[key] / own[job][key] for key in ("s", "MB"))
                 print(f"{job}: time grew {slower:.1f}-fold, memory {larger:.1f}-fold")
 

@@ -38,4 +38,5 @@ def test_many_names_get_their_own_codes_and_unanswered_items_none():
     answers = pl.DataFrame({"item": names[::2], "annotator": names[::2], "value": "x"})
     counts = code(answers, known=names)
     assert counts.items.equals(names[::2])
-    assert counts.item.tolist() == counts.annotator.tolist() == list(range(10_000))
+    assert counts.item.tolist() == list(range(10_000))
+    assert counts.annotators.gather(counts.annotator).to_list() == names[::2].to_list()

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from dissensus.core.errors import DataError, UsageError, listing, suggest
 from dissensus.core.question import Question, fold
@@ -175,7 +177,16 @@ def by_id(items: pl.DataFrame) -> pl.DataFrame:
 
 def distinct(column: pl.Series) -> pl.Series:
     """The values of a column, each once and without null. Going by 64-bit hashes takes a tenth of the time."""
-    return column.gather(column.hash().arg_unique()).drop_nulls()
+    return column.gather(pl.Series(hashed(column)).arg_unique()).drop_nulls()
+
+
+def hashed(*columns: pl.Series) -> NDArray[np.uint64]:
+    """A hash of each row, block by block, since Polars is slow to get fresh memory for millions at once."""
+    hashes = np.zeros(len(columns[0]), np.uint64)
+    for start in range(0, len(hashes), 2**16):
+        for seed, column in enumerate(columns):
+            hashes[start : start + 2**16] ^= column.slice(start, 2**16).hash(seed).to_numpy()
+    return hashes
 
 
 def pick(name: str, known: Iterable[str], noun: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from dissensus.core.annotations import Annotations, distinct
+from dissensus.core.annotations import Annotations, distinct, hashed
 from dissensus.core.errors import DataError, UsageError, clip, listing, note, plural
 from dissensus.core.question import (
     Question,
@@ -135,7 +135,7 @@ def settle_repeats(data: Annotations, repeats: str = "once") -> Annotations:
     same = ["item", "annotator", "question", "round"]
     answers, named = data.answers, pl.col("annotator").is_not_null()
     # Hashing two columns rules out repeats in a fraction of the time that finding them takes.
-    pairs = answers["item"].hash(1).to_numpy() ^ answers["annotator"].hash(2).to_numpy()
+    pairs = hashed(answers["item"], answers["annotator"])
     pairs.sort()
     if repeats == "keep" or (pairs[1:] != pairs[:-1]).all():
         return data

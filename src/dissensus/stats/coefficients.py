@@ -114,22 +114,24 @@ def cohen_kappa(seen: Observed, counts: Counts) -> Estimate:
     weights = seen.paired / seen.units / seen.paired.sum()  # of each of an item's answers
     # A cell is an annotator and a label. Where cells are many, only those in use are kept.
     people, q = len(counts.annotators), len(counts.labels)
-    cell = counts.annotator * np.int64(q) + counts.label
+    cell = counts.annotator * np.int64(q)
+    cell += counts.label
     cells, cell = (
         (np.arange(people * q), cell) if people * q <= len(cell) else np.unique(cell, return_inverse=True)
     )
     who, label = np.divmod(cells, q)
     own = sparse.csr_array(
-        (np.bincount(cell, weights.take(counts.item), len(cells)), (who, label)), (people, q)
+        (np.bincount(cell, np.repeat(weights, counts.sizes), len(cells)), (who, label)), (people, q)
     )
     shares = own.sum(axis=0)
     scores = seen.distance.from_all(shares)
     apart, others = scores[label] - seen.distance.apart(own), 1 - own.sum(axis=1)[who]
     pairs = own.data @ others
     expected = own.data @ apart / pairs
-    pulls = (
-        2 * weights * np.bincount(counts.item, (apart - expected * others).take(cell), len(weights)) / pairs
+    effects = sparse.csr_array(
+        ((apart - expected * others).take(cell), counts.label, counts.starts), seen.table.shape
     )
+    pulls = 2 * weights * (effects @ np.ones(effects.shape[1])) / pairs
     return _corrected(seen, seen.paired, Chance(expected, pulls, seen.paired, shares, scores))
 
 

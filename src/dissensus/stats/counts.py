@@ -1,6 +1,7 @@
 """One question's answers as integer arrays, and the sparse counts that statistics start from."""
 
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,7 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy import sparse
 
-from dissensus.core.annotations import Annotations, by_id, distinct
+from dissensus.core.annotations import Annotations, by_id, distinct, hashed
 from dissensus.core.errors import DataError
 from dissensus.core.question import Question
 
@@ -41,14 +42,20 @@ class Counts:
     @cached_property
     def sizes(self) -> Codes:
         """The number of answers on each item."""
-        return np.bincount(self.item, minlength=len(self.items))
+        return np.diff(self.starts).astype(np.int64)
+
+    @cached_property
+    def starts(self) -> Codes:
+        """Where each item's answers start, and then where the last ones end."""
+        sizes = np.zeros(len(self.items) + 1, np.int32)
+        np.add.at(sizes[1:], self.item, np.int32(1))  # bincount would first copy the codes to 64 bits
+        return np.cumsum(sizes, out=sizes)
 
     @cached_property
     def table(self) -> sparse.csr_array:
         """Items x labels: how often each item got each label."""
-        starts = np.concatenate([[0], np.cumsum(self.sizes)]).astype(np.int32)
         shape = (len(self.items), len(self.labels))
-        table = sparse.csr_array((np.ones(len(self)), self.label.copy(), starts), shape)
+        table = sparse.csr_array((np.ones(len(self)), self.label.copy(), self.starts.copy()), shape)
         table.sum_duplicates()
         return table
 
@@ -75,15 +82,18 @@ def code(answers: pl.DataFrame, options: Iterable[str] = (), known: pl.Series | 
     """A frame of `item`, `annotator` and `value` as codes. Values that are no option follow the options.
     `known` may list the items in order, and more besides, which saves finding them."""
     known = by_id(distinct(answers["item"]).to_frame())["item"] if known is None else known
-    items, item = _coded(answers["item"], known=known)
-    annotators, annotator = _coded(answers["annotator"])
-    labels, label = _coded(answers["value"], options)
+    with ThreadPoolExecutor(1) as beside:  # items take as long as the other two together
+        coding = beside.submit(_coded, answers["item"], known=known)
+        annotators, annotator = _coded(answers["annotator"])
+        labels, label = _coded(answers["value"], options)
+        items, item = coding.result()
     # Sorting one packed key is many times faster than sorting by three.
     label_bits, annotator_bits = len(labels).bit_length(), len(annotators).bit_length()
     if len(items).bit_length() + annotator_bits + label_bits > 63:
         raise DataError("Items x annotators x distinct answers pass 10^18, which is too many. Take a part.")
     key = item.astype(np.int64)
-    for codes, bits in ((annotator + 1, annotator_bits), (label, label_bits)):
+    annotator += 1
+    for codes, bits in ((annotator, annotator_bits), (label, label_bits)):
         key <<= bits
         key |= codes
     key.sort()
@@ -100,8 +110,11 @@ def _coded(
     names = distinct(column).sort() if known is None else known
     if len(options := pl.Series(column.name, list(first), pl.String)):
         names = pl.concat([options, names]).unique(maintain_order=True)
-    places = _places(names.hash().to_numpy(), column.hash().to_numpy())
-    if known is not None and not (used := np.bincount(places, minlength=len(names)) > 0).all():
+    places = _places(hashed(names), hashed(column))
+    used = np.full(len(names), known is None)
+    if known is not None:
+        used[places] = True
+    if not used.all():
         return names.filter(used), (np.cumsum(used, dtype=np.int32) - 1)[places]
     return names, places
 

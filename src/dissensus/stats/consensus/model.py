@@ -43,8 +43,7 @@ def crowd_of(counts: Counts) -> Crowd:
     used = np.bincount(counts.label) > 0
     people, labels = len(counts.annotators) + 1, int(used.sum())
     label = (np.cumsum(used, dtype=np.int32) - 1)[counts.label]
-    starts = np.concatenate([[0], np.cumsum(counts.sizes)]).astype(np.int32)
-    ones, items = np.ones(len(counts)), len(counts.items)
+    ones, items, starts = np.ones(len(counts)), len(counts.items), counts.starts.copy()
     said = sparse.csr_array((ones, (counts.annotator + 1) * labels + label, starts), (items, people * labels))
     shares = sparse.csr_array((ones, label, starts), (items, labels)).toarray()
     shares /= counts.sizes[:, None]
@@ -77,7 +76,7 @@ def normalised(logs: Floats) -> Floats:
 
 
 def totals(beliefs: Floats) -> Floats:
-    return np.asarray(np.ones(len(beliefs)) @ beliefs)
+    return np.asarray(np.einsum("ij->j", beliefs))
 
 
 def _blocks(table: Floats) -> Iterator[Floats]:
