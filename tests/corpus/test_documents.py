@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import dissensus
 from dissensus import DataError
 from dissensus.corpus import markup
-from dissensus.corpus.paragraphs import Joiner, Paragraph
+from dissensus.corpus.paragraphs import Joiner, Paragraph, tidy
 
 
 def pdf(*pages, trailer=""):
@@ -149,6 +149,10 @@ def test_docx_leaves_out_headings_heads_and_cells(tmp_path):
 def test_a_citation_or_an_address_ends_no_sentence(write):
     sentences = ["Workers et al. [5] found it (cf. [3]), at trials.gov alone.", "That is all."]
     assert said(write("a.txt", " ".join(sentences))) == sentences
+
+
+def test_an_accent_drawn_before_its_letter_joins_it():
+    assert tidy("a caf´e that´s na¨ıve") == "a café that´s naïve"
 
 
 def test_scripts_without_capitals_are_kept(write):

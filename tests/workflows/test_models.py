@@ -86,6 +86,16 @@ def test_scores_follow_the_majority_the_shares_and_the_single_answers(model):
     assert result.scores["annotator_macro_f1"].value == pytest.approx((2 / 3 + 1 / 2) / 2)
 
 
+def test_soft_views_learn_the_shares_of_the_votes_ties_included(tiny, tmp_path):
+    votes = {"the rice is good": "aaab", "the rain is bad": "bbcc"}
+    data = pl.DataFrame(
+        [(t, t, v) for t, some in votes.items() for v in some], ["item", "text", "label"], orient="row"
+    )
+    model = dissensus.train(data, tmp_path / "m", encoder=tiny, views="soft", epochs=150).model
+    chances = dissensus.predict(model, data).frame.sort("item").select("p(a)", "p(b)", "p(c)").to_numpy()
+    assert np.allclose(chances, [[0, 0.5, 0.5], [0.75, 0.25, 0]], atol=0.06)
+
+
 def test_a_label_that_the_model_never_saw_counts_against_it(model):
     result = dissensus.evaluate(
         model, pl.concat([TEST, pl.DataFrame({"text": ["rain"] * 2, "label": "neither"})])

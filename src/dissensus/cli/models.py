@@ -29,6 +29,9 @@ def _recipe(help: str) -> Any:
 def train(
     data: Data,
     out: Annotated[Path, typer.Option(help="The model's folder.")],
+    views: Annotated[
+        str, typer.Option(help="consensus: one label for each item. soft: the shares of its votes.")
+    ] = "consensus",
     labels: Labels = None,
     positive: Positive = None,
     seed: Seed = 0,
@@ -55,7 +58,15 @@ def train(
     recipe = {"mark": mark, "epochs": epochs, "rate": rate, "batch": batch}
     recipe |= {"layers": layers, "frozen": frozen, "assumed": assumed}
     result: Result = dissensus.train(
-        data, out, encoder=encoder, labels=labels, positive=positive, seed=seed, **recipe, **options
+        data,
+        out,
+        encoder=encoder,
+        views=views,
+        labels=labels,
+        positive=positive,
+        seed=seed,
+        **recipe,
+        **options,
     )
     return result
 

@@ -14,7 +14,8 @@ BULLET = re.compile(
 )
 
 _LIGATURES = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]+")
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ufffe]")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ufffe\U000f0000-\U0010ffff]")
+_ACCENTS = dict(zip("´¨˜ˇ", "\u0301\u0308\u0303\u030c", strict=True))  # TeX draws them before their letter
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _UNSPACED = re.compile("[\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]")
 _ENDINGS = re.compile(
@@ -39,6 +40,7 @@ class Paragraph:
 def tidy(line: str) -> str:
     """A line with plain letters for ligatures, and single spaces."""
     line = re.sub("[\xad\u2010]$", "-", line.strip())
+    line = re.sub("([´¨˜ˇ])([aeiouyıncz])", lambda tex: tex[2].replace("ı", "i") + _ACCENTS[tex[1]], line)
     line = _LIGATURES.sub(lambda found: unicodedata.normalize("NFKC", found[0]), _INVISIBLE.sub("", line))
     return " ".join(unicodedata.normalize("NFC", line).split())
 

@@ -34,7 +34,9 @@ def sentences_of(paragraphs: Sequence[Paragraph]) -> Iterator[tuple[int | None, 
                     if paragraph.pages
                     else None
                 )
-                if _is_sentence(sentence.strip(), bool(paragraph.pages), listed=bool(bullet)):
+                if _is_sentence(
+                    sentence.strip(), bool(paragraph.pages), listed=bool(bullet) and not text[0].isalnum()
+                ):
                     yield page, sentence.strip(), part.strip()
                 start += len(sentence)
 

@@ -7,6 +7,10 @@ from importlib.metadata import version
 
 from dissensus.models.model import About
 
+_RULES = {
+    "consensus": "the verdict, or else the majority",
+    "soft": "the shares of the votes, or else the verdict",
+}
 _SOURCES = {
     "votes": "votes",
     "reviewer": "a reviewer's verdict",
@@ -38,7 +42,7 @@ Made with Dissensus {version("dissensus")}. It reads {_text(", ".join(about.fiel
 
 {table("| Labelled by | Items |", {_SOURCES[source]: count for source, count in sources.items()})}
 
-The rule for labels was {_text(rule or "the verdict, or else the majority")}. Items left out for a tie: {ties}.
+The rule for labels was {_text(rule or _RULES[about.recipe.views])}. Items left out for a tie: {ties}.
 
 ## Recipe
 
@@ -47,7 +51,7 @@ The rule for labels was {_text(rule or "the verdict, or else the majority")}. It
 ## Limits
 
 - Training scores nothing. Run `dissensus evaluate` on items that it has not seen before you rely on it.
-- It learned one label for each item, so it does not speak for annotators who disagreed.
+- It learned from the annotators as a whole, so it speaks for no one of them.
 {focus if about.focus_words else ""}- Expect it to do worse on texts of another kind or language than it learned from.
 - The encoder's licence applies, and weights can retain parts of the training texts.
 """

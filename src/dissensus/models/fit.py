@@ -25,7 +25,7 @@ SMOOTHING = 0.1  # without it, nearly every probability ends at 0 or 1
 
 class Example(NamedTuple):
     passage: Passage
-    label: int  # the place of its label among the question's options
+    shares: tuple[float, ...]  # the probability to learn for each option
     assumed: bool
 
 
@@ -37,7 +37,7 @@ def fit(
     recipe: Recipe,
 ) -> Model:
     """Fine-tune an encoder and a linear head, with AdamW and a rate that rises and then falls to zero."""
-    examples = sorted(examples, key=lambda e: (e.passage.texts, e.passage.focus or (), e.label, e.assumed))
+    examples = sorted(examples, key=lambda e: (e.passage.texts, e.passage.focus or (), e.shares, e.assumed))
     sure = [row for row, example in enumerate(examples) if not example.assumed]
     assumed = [row for row, example in enumerate(examples) if example.assumed]
     drawn = min(len(assumed), math.ceil(recipe.assumed * len(sure)) or len(assumed))
@@ -59,7 +59,8 @@ def fit(
     )
     model = Model(encoder, about).train()
     texts = model.encode([example.passage for example in examples])
-    labels = torch.tensor([example.label for example in examples], device=device())
+    smoothing = SMOOTHING if recipe.views == "consensus" else 0.0
+    shares = torch.tensor([example.shares for example in examples], device=device())
 
     rng = random.Random(recipe.seed)
     lengths = [text.length for text in texts]
@@ -77,7 +78,7 @@ def fit(
     )
     for batch in track(batches, "Training"):
         logits = model([texts[row] for row in batch])
-        loss = cross_entropy(logits, labels[batch], reduction="sum", label_smoothing=SMOOTHING) / recipe.batch
+        loss = cross_entropy(logits, shares[batch], reduction="sum", label_smoothing=smoothing) / recipe.batch
         if not loss.isfinite():
             raise DataError(f"Training broke down at a rate of {recipe.rate:g}. Give a smaller --rate.")
         loss.backward()  # type: ignore[no-untyped-call]

@@ -14,6 +14,7 @@ class Recipe:
     """A setting that is None follows from the size of the encoder and of the data."""
 
     encoder: str = DEFAULT_ENCODER
+    views: str = "consensus"
     mark: bool = True  # wrap the focus in asterisks, and read the encoder's output there
     epochs: int | None = None
     rate: float | None = None
@@ -24,6 +25,8 @@ class Recipe:
     seed: int = 0
 
     def __post_init__(self) -> None:
+        if self.views not in ("consensus", "soft"):
+            raise UsageError(f'--views is "{self.views}". Give consensus or soft.')
         for name in ("epochs", "rate", "batch", "layers", "assumed"):
             value = getattr(self, name)
             if value is not None and not 0 < value < math.inf:
