@@ -21,6 +21,7 @@ _MODULES = {
     "workflows.evaluate": ["evaluate"],
     "workflows.sentences": ["sentences"],
     "workflows.mine": ["mine"],
+    "workflows.sample": ["sample"],
     "workflows.study": [
         "init",
         "add",
