@@ -5,9 +5,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from dissensus.core.annotations import FOCUS, by_id
 from dissensus.core.errors import DataError, listing, note, plural
@@ -39,7 +41,7 @@ def spread_triggers(pool: Pool, finder: Triggers) -> None:
     places, ids, foci, words = [], [], [], []
     for place, row in enumerate(pool.rows.iter_rows(named=True)):
         spans = finder.find(row[pool.text] or "")
-        found = [{"field": pool.text, "start": start, "end": end} for start, end in spans]
+        found: list[Any] = [{"field": pool.text, "start": start, "end": end} for start, end in spans]
         for focus in found if found and not row["focus"] else [row["focus"]]:
             places.append(place)
             ids.append(row["item"] if focus is row["focus"] else f"{row['item']}@{focus['start']}")
@@ -62,13 +64,13 @@ def draw_strata(
 ) -> list[Shortfall]:
     """Draw for each stratum, and return those that came up short, even where the filters emptied them."""
     given = [name for name in by if name in whole.columns and name not in listed]
-    both = tidy(pl.concat([pool.rows[["item", *by]], whole[["item", *given]]], how="diagonal"), given)
+    both = tidy(pl.concat([pool.rows, whole[given]], how="diagonal"), given)
     strata = both.head(pool.rows.height)[by].rows() if by else [()] * pool.rows.height
-    values = [
+    values: list[Sequence[str | None]] = [
         listed.get(name) or [*both[name].drop_nulls().unique(), *[None] * pool.rows[name].has_nulls()]
         for name in by
     ]
-    merit = lots(pool.rows["item"], seed)[:, None]
+    merit: NDArray[Any] = lots(pool.rows["item"], seed)[:, None]
     if topics and pool.rows.height:
         from dissensus.models.embed import embed
 

@@ -14,7 +14,7 @@ from dissensus.core.tidy import spellings
 from dissensus.files.sheet import Sheet
 from dissensus.files.tables import read_table
 from dissensus.formats.columns import SYNONYMS
-from dissensus.workflows.load import Data, Options, load, names
+from dissensus.workflows.load import Data, Names, Options, load, names
 
 
 @dataclass(frozen=True)
@@ -127,3 +127,10 @@ def tidy(rows: pl.DataFrame, columns: Sequence[str]) -> pl.DataFrame:
     """These columns with one spelling for values that differ only in letter case or outer spaces."""
     usual = (spellings(dict(rows[name].drop_nulls().value_counts(name="#").iter_rows())) for name in columns)
     return rows.with_columns(rows[name].replace(new) for name, new in zip(columns, usual, strict=True))
+
+
+def columns_named(by: Names, rows: pl.DataFrame) -> list[str]:
+    """The columns that --by names. A name that is no column may be several, joined by commas."""
+    known = [name for name in rows.columns if name != "focus"]
+    typed = (name for given in names(by, split=False) for name in names(given, split=given not in known))
+    return list(dict.fromkeys(pick(name, known, "column") for name in typed))

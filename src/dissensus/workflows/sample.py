@@ -8,7 +8,7 @@ from typing import Unpack
 
 import polars as pl
 
-from dissensus.core.annotations import by_id, pick
+from dissensus.core.annotations import by_id
 from dissensus.core.errors import DataError, UsageError, listing, plural
 from dissensus.core.question import number
 from dissensus.core.results import Result, Table
@@ -21,7 +21,7 @@ from dissensus.formats.columns import SYNONYMS
 from dissensus.formats.lists import read_days, read_events, read_targets, read_topics
 from dissensus.workflows import drawing
 from dissensus.workflows.load import Data, Names, Options, names
-from dissensus.workflows.pool import Pool, Step, read_pool
+from dissensus.workflows.pool import Pool, Step, columns_named, read_pool
 
 TOPIC_ENCODER = "sentence-transformers/all-mpnet-base-v2"
 
@@ -156,9 +156,7 @@ def sample(
     if each_trigger:
         drawing.spread_triggers(pool, finder)
 
-    columns = [name for name in pool.rows.columns if name != "focus"]
-    strata = [name for given in names(by, split=False) for name in names(given, split=given not in columns)]
-    strata = list(dict.fromkeys(pick(name, columns, "column") for name in strata))
+    strata = columns_named(by, pool.rows)
     pool.rows, short = by_id(pool.rows), []
     if size:
         short += drawing.draw_strata(
