@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import dissensus
-from dissensus.cli.common import Data, Seed, command
+from dissensus.cli.common import Data, Labels, Positive, Seed, command
 from dissensus.core.results import Result
 
 app = typer.Typer()
@@ -54,6 +54,54 @@ def sample(
 ) -> Result:
     """Filter a pool, draw from it, and split it."""
     return _call("sample", locals())
+
+
+@command(app)
+def estimate(
+    model: Annotated[
+        Path, typer.Argument(help="A folder that train wrote, or a table that predict or ask wrote.")
+    ],
+    pool: Annotated[list[str], typer.Argument(help="The corpus: a study, or one or more files.")],
+    labelled: Annotated[list[str], typer.Option(help="A random sample that people labelled. Can repeat.")],
+    by: Annotated[
+        list[str] | None, typer.Option(help="Also for each value of this column. Can repeat.")
+    ] = None,
+    labels: Labels = None,
+    positive: Positive = None,
+    **options: Any,
+) -> Result:
+    """Estimate each label's share in a corpus, from predictions corrected by people's labels."""
+    return _call("estimate", locals())
+
+
+@command(app)
+def ask(
+    data: Data,
+    url: Annotated[str, typer.Option(help="An OpenAI-compatible address. A key goes in DISSENSUS_API_KEY.")],
+    model: Annotated[str | None, typer.Option(help="The model's name, if the server has several.")] = None,
+    out: Annotated[Path | None, typer.Option(help="The table of predictions to write.")] = None,
+    codebook: Annotated[Path | None, typer.Option(help="A study.yaml with the questions to ask.")] = None,
+    guidelines: Annotated[Path | None, typer.Option(help="A text file of guidelines.")] = None,
+    examples: Annotated[int, typer.Option(min=0, help="Labelled items to show as examples.")] = 4,
+    limit: Annotated[
+        int | None, typer.Option(min=1, help="Ask only this many items, the most answered first.")
+    ] = None,
+    setting: Annotated[
+        list[str] | None, typer.Option(help="NAME=VALUE to send, such as max_tokens=200. Can repeat.")
+    ] = None,
+    retries: Annotated[
+        int, typer.Option(min=0, max=10, help="Further tries after a failure or a wrong form.")
+    ] = 2,
+    timeout: Annotated[float, typer.Option(min=0.01, max=3600, help="Seconds to wait for the server.")] = 120,
+    parallel: Annotated[int, typer.Option(min=1, max=64, help="Requests at a time.")] = 1,
+    epsilon: Annotated[
+        float, typer.Option(min=0, max=1, help="The test's allowance for a model being cheaper.")
+    ] = 0.1,
+    seed: Seed = 0,
+    **options: Any,
+) -> Result:
+    """Have a language model answer the codebook, and test whether it could stand in for an annotator."""
+    return _call("ask", locals())
 
 
 def _call(name: str, arguments: dict[str, Any]) -> Result:
