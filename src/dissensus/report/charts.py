@@ -153,6 +153,52 @@ def lines(title: str, shares: Grid) -> list[Html]:
     return _drawn(title, rows, chart.properties(width=_WIDTH, height=220))
 
 
+def trends(title: str, axis: str, panels: Mapping[str, Mapping[str, Sequence[float]]]) -> list[Html]:
+    """Panels side by side, each with a scale of its own and a line for each series, counted from 0."""
+    rows = [
+        {"panel": panel, "series": name, "x": x, "y": y}
+        for panel, series in panels.items()
+        for name, values in series.items()
+        for x, y in enumerate(values)
+    ]
+    charts = [
+        _chart([row for row in rows if row["panel"] == panel])
+        .mark_line(point={"size": 70})
+        .encode(
+            x=alt.X("x:O", title=axis, axis=alt.Axis(labelAngle=0)),
+            y=alt.Y("y:Q", title=panel, axis=alt.Axis(tickCount=5), scale=alt.Scale(zero=False, padding=16)),
+            color=_colours("series", rows).legend(orient="bottom"),
+        )
+        .properties(width=220, height=180)
+        for panel in dict.fromkeys(row["panel"] for row in rows)
+    ]
+    return _drawn(title, rows, alt.hconcat(*charts))
+
+
+def curve(title: str, across: str, axis: str, figures: Mapping[int, Figure]) -> list[Html]:
+    """Values in a band of their intervals, over sizes that double."""
+    rows = [
+        {"x": x, "y": f.value, "low": f.low, "high": f.high}
+        for x, f in figures.items()
+        if f.value is not None
+    ]
+    sizes = alt.Scale(type="log", nice=False, padding=12)
+    base = _chart(rows).encode(x=alt.X("x:Q", title=across, scale=sizes, axis=alt.Axis(values=[*figures])))
+    heights = alt.Y("y:Q", title=axis, scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=6))
+    line = base.mark_line(color=BLUE, point={"size": 70, "color": BLUE}).encode(y=heights)
+    band = base.mark_area(color=BLUE, opacity=0.18).encode(y=alt.Y("low:Q", title=axis), y2="high:Q")
+    return _drawn(title, rows, (line + band).properties(width=_WIDTH, height=240))
+
+
+def weights(title: str, values: Mapping[str, float]) -> list[Html]:
+    """Bars to either side of zero."""
+    rows = [{"name": name, "value": value, "colour": COLOURS[value < 0]} for name, value in values.items()]
+    chart = _chart(rows).mark_bar()
+    across = alt.X("value:Q", title=None, axis=alt.Axis(tickCount=6))
+    chart = chart.encode(x=across, y=_names(alt.Y, "name", rows), color=alt.Color("colour:N", scale=None))
+    return _drawn(title, rows, chart.properties(width=_WIDTH, height=alt.Step(20)))
+
+
 Rows = Sequence[Mapping[str, object]]
 
 

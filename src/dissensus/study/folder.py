@@ -43,15 +43,16 @@ def edited_texts(folder: Path, codebook: str, guidelines: str) -> Iterator[None]
         )
     with ExitStack() as undo:
         for path, text in edits.items():
-            undo.callback(_replace, path, path.read_bytes() if path.exists() else b"")
-            _replace(path, text.replace("\r\n", "\n").encode())
+            undo.callback(replace_file, path, path.read_bytes() if path.exists() else b"")
+            replace_file(path, text.replace("\r\n", "\n").encode())
         yield
         undo.pop_all()
 
 
-def _replace(path: Path, content: bytes) -> None:
+def replace_file(path: Path, content: bytes) -> None:
     draft = path.with_name(f".draft-{path.name}")
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         draft.write_bytes(content)
         draft.replace(path)
     except OSError as error:

@@ -133,7 +133,7 @@ def open_round(
         items = spread(stored_items(db, keyed=False))
         chosen = _choose(db, items, earlier, where, size, seed) if earlier or where or size else None
         people_of = earlier.id if earlier and not anyone else None
-        return _state(db, _begin(db, name.strip(), book, items, chosen, changes, people_of))
+        return _state(db, begin(db, name.strip(), book, items, chosen, changes, people_of))
 
 
 def _choose(
@@ -147,7 +147,7 @@ def _choose(
     return sorted(chosen, key=lambda item: hashlib.sha256(f"{seed} {item}".encode()).digest())[:size]
 
 
-def _begin(
+def begin(
     db: Db,
     name: str,
     book: Codebook,
@@ -156,6 +156,7 @@ def _begin(
     changes: str = "",
     people_of: int | None = None,
 ) -> Round:
+    """Open a round over the `chosen` items, or all."""
     if items.height:
         check_columns(book, items, "The study's items")
     round = rounds.new_round(db, name, book, read_guidelines(db.store.folder, book), changes, people_of)
@@ -184,7 +185,7 @@ def prepare(store: Store) -> None:
     with store.writing() as db:
         if not rounds.ever_opened(db):
             name = next(str(n) for n in count(1) if str(n) not in rounds.round_ids(db))
-            first = _begin(db, name, read_codebook(store.folder), spread(stored_items(db, keyed=False)))
+            first = begin(db, name, read_codebook(store.folder), spread(stored_items(db, keyed=False)))
             note(f'Opened round "{name}" over all {plural(_state(db, first).items, "item")}.')
         open = db.open_round()
     if open is None:
@@ -199,9 +200,10 @@ def prepare(store: Store) -> None:
 def _edited(folder: Path, round: Round) -> bool:
     try:
         book = read_codebook(folder)
-        return (
-            book.model_dump() != round.book.model_dump() or read_guidelines(folder, book) != round.guidelines
+        differs = (
+            book.model_dump() != round.book.model_dump() and rounds.REJECTION not in round.book.questions
         )
+        return differs or read_guidelines(folder, book) != round.guidelines
     except DataError:  # a half-made edit must not stop the open round
         return True
 
