@@ -19,7 +19,7 @@ def test_a_long_text_is_read_to_its_end(encoder):
     good, bad = encoder.encode([Passage((start + "good",)), Passage((start + "bad",))])
     assert max(len(window.tokens) for window in good.windows) == 32
     assert good.length > 600
-    whole, _ = encoder([good, bad])
+    whole = encoder([good, bad]).whole
     assert not torch.allclose(whole[0], whole[1])
 
 
@@ -35,8 +35,8 @@ def test_a_texts_vector_does_not_depend_on_its_batch(encoder):
     texts = encoder.encode(
         [Passage(("good rice",), (0, 0, 4)), Passage(("the wheat is very bad " * 9,)), Passage(("",))]
     )
-    together = torch.cat(encoder(texts), dim=1)
-    alone = torch.cat([torch.cat(encoder([text]), dim=1) for text in texts])
+    together = torch.cat(encoder(texts)[:2], dim=1)
+    alone = torch.cat([torch.cat(encoder([text])[:2], dim=1) for text in texts])
     assert torch.allclose(together, alone, atol=0.03)  # bf16, where the processor has it
 
 

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from dissensus.cli import agreement, corpus, demo, diagnosis, models, sampling, study
+from dissensus.cli import agreement, bootstrap, corpus, demo, diagnosis, models, sampling, study
 from dissensus.core.errors import DissensusError
 
 app = typer.Typer(
@@ -15,7 +15,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (demo, study, agreement, diagnosis, models, corpus, sampling):
+for commands in (demo, study, agreement, diagnosis, models, corpus, sampling, bootstrap):
     app.add_typer(commands.app)
 
 

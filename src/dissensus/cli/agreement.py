@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from dissensus.cli.common import Data, Seed, command
+from dissensus.cli.common import Data, Labels, Positive, Seed, command
 from dissensus.core.results import Result
 
 app = typer.Typer()
@@ -44,16 +44,24 @@ def agree(
 def compare(
     data: Annotated[
         list[str],
-        typer.Argument(help="Two or more files or rounds (DIR:ROUND), oldest first, or a whole study."),
+        typer.Argument(
+            help="Files or rounds (DIR:ROUND), oldest first, or a whole study. Or models, or runs of evaluate."
+        ),
     ],
     level: Level = None,
     rename: Rename = None,
+    on: Annotated[list[str] | None, typer.Option(help="The data to score models on. Can repeat.")] = None,
+    out: Annotated[Path | None, typer.Option(help="The models' table, as .csv, .md or .tex.")] = None,
+    labels: Labels = None,
+    positive: Positive = None,
+    seed: Seed = 0,
     **options: Any,
 ) -> Result:
-    """Show how agreement changed from one round or file to the next."""
+    """Show how agreement changed from one round to the next, or set models side by side."""
     from dissensus.workflows.compare import compare
 
-    return compare(*data, level=level, rename=rename, **options)
+    scoring: dict[str, Any] = {"labels": labels, "positive": positive, "seed": seed}
+    return compare(*data, level=level, rename=rename, on=on or None, out=out, **scoring, **options)
 
 
 @command(app)

@@ -23,6 +23,41 @@ Seed = Annotated[
     int, typer.Option(min=0, max=2**32 - 1, help="The same input and seed give the same output.")
 ]
 
+Labels = Annotated[
+    str | None,
+    typer.Option(
+        help="verdicts: the verdict, or else the majority. votes:T: positive from a share T of the votes."
+    ),
+]
+Positive = Annotated[str | None, typer.Option(help="The positive label of a question with two options.")]
+
+# Each is None unless it is given, so that the library alone holds the defaults.
+_RECIPE: dict[str, tuple[Any, str]] = {
+    "method": (str, "finetune (the default), or fewshot for a few dozen labels of each kind."),
+    "views": (
+        str,
+        "consensus, soft, multilabel, separate, annotator or profile. By default annotator where the data has "
+        "ids, or else consensus.",
+    ),
+    "prepend": (bool, "With separate views, put each annotator's profile before the text."),
+    "encoder": (
+        str,
+        "A Hugging Face name or a folder. By default roberta-base, or paraphrase-mpnet-base-v2 for fewshot.",
+    ),
+    "mark": (bool, "Mark the focus for the encoder. On by default."),
+    "marks": (str, "The two marks, with a space between. Asterisks by default."),
+    "plain": (bool, "Fine-tune as transformers does by default, to repeat a paper."),
+    "epochs": (int, "Passes over the data. 4 by default; more for few items, and fewer for many."),
+    "rate": (float, "The peak learning rate. By default from the encoder's width."),
+    "head_epochs": (int, "Passes in which the head learns alone, before the others. None by default."),
+    "head_rate": (float, "The head's peak rate. 5e-4 by default."),
+    "decay": (float, "Weight decay. 0.01 by default."),
+    "batch": (int, "Items in each step. 16 by default."),
+    "layers": (int, "Keep only this many of the encoder's lowest layers."),
+    "frozen": (int, "Lowest layers to keep fixed; -1 is all but the last. A third of 12 or more by default."),
+    "assumed": (float, "Assumed rows in each epoch, as a share of the other rows. 0.25 by default."),
+}
+
 _PART, _COLUMNS = "Which part of the data", "How to read a table"
 _DATA_OPTIONS: dict[str, tuple[Any, Any, str, str]] = {
     "question": (list[str] | None, None, _PART, "Only this question. Can repeat."),
@@ -47,9 +82,11 @@ _DATA_OPTIONS: dict[str, tuple[Any, Any, str, str]] = {
 }
 
 
-def command(app: typer.Typer, name: str | None = None) -> Callable[[Callable[..., Result]], None]:
+def command(
+    app: typer.Typer, name: str | None = None, recipe: bool = False
+) -> Callable[[Callable[..., Result]], None]:
     """Register a function that returns a result as a command. It gains `--json` and, if it takes
-    `**options`, the options for DATA."""
+    `**options`, the options for DATA. With `recipe`, those hold the settings for training too."""
 
     def register(function: Callable[..., Result]) -> None:
         @functools.wraps(function)
@@ -59,6 +96,14 @@ def command(app: typer.Typer, name: str | None = None) -> Callable[[Callable[...
         declared = inspect.signature(function).parameters.values()
         own = [parameter for parameter in declared if parameter.kind != parameter.VAR_KEYWORD]
         added: dict[str, tuple[Any, Any]] = {"as_json": (Json, False)}
+        if recipe:
+            added |= {"labels": (Labels, None), "positive": (Positive, None), "seed": (Seed, 0)}
+            for option, (kind, help) in _RECIPE.items():
+                added[option] = (
+                    Annotated[kind | None, typer.Option(help=help, rich_help_panel="Recipe")],
+                    None,
+                )
+            added = {option: added[option] for option in added if option not in {p.name for p in own}}
         if len(own) < len(declared):
             for option, (kind, default, panel, help) in _DATA_OPTIONS.items():
                 added[option] = (

@@ -131,9 +131,10 @@ def serve(
 @command(app)
 def export(
     data: Data,
-    out: Annotated[Path, typer.Option(help="The table to write.")],
+    out: Annotated[Path, typer.Option(help="The table to write, or the folder for setfit.")],
     format: Annotated[
-        str | None, typer.Option(help="csv, tsv, xlsx, jsonl or parquet. By default as --out ends.")
+        str | None,
+        typer.Option(help="csv, tsv, xlsx, jsonl or parquet. By default as --out ends. For a model, setfit."),
     ] = None,
     identify: Annotated[bool, typer.Option("--identify", help="Names in the place of pseudonyms.")] = False,
     everything: Annotated[

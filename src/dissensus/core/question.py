@@ -16,6 +16,7 @@ from dissensus.core.errors import DataError, clip, listing, suggest
 Kind = Literal["choice", "scale", "multi", "spans", "text"]
 
 TIER = " > "  # a second-tier option is written "Parent > Child"
+REJECTION = "bootstrap_rejection"  # the question that a bootstrap adds to its rounds
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,2})?", re.ASCII)
 
 

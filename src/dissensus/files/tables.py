@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Callable, Sequence
 from itertools import islice
 from pathlib import Path
@@ -61,6 +62,8 @@ def _read_delimited(path: Path) -> Sheet:
     text = read_text(path)
     if not text.strip():
         raise DataError(f"{path} is empty. A table needs a header and at least one row.")
+    if path.suffix.lower() == ".txt" and re.match(r'\s*\[\s*\{\s*"', text):  # as shared tasks name their JSON
+        return _read_json(path)
     sample = "".join(islice(io.StringIO(text[:20_000].replace("\0", " "), newline=""), 60))
     dialect = Detector().detect(sample, delimiters=[",", ";", "\t", "|"])
     # In a table of one column, commas are text.

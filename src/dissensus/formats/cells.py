@@ -101,7 +101,7 @@ def read_details(sheet: Sheet, details: Mapping[str, str], who: pl.DataFrame) ->
             cells = cells.str.to_lowercase().is_in(["true", "yes", "1"]).fill_null(False)
         elif role == "time":
             try:
-                cells = _times(sheet, cells)
+                cells = read_times(sheet, cells)
             except DataError as error:
                 same = {
                     role: sheet.frame[details[role]]
@@ -114,7 +114,7 @@ def read_details(sheet: Sheet, details: Mapping[str, str], who: pl.DataFrame) ->
         yield cells.alias(role)
 
 
-def _times(sheet: Sheet, cells: pl.Series) -> pl.Series:
+def read_times(sheet: Sheet, cells: pl.Series) -> pl.Series:
     """Times in UTC. A plain number counts seconds, which keeps the order whatever its real unit."""
 
     def parsed(*patterns: str) -> pl.Series:

@@ -10,7 +10,7 @@ from dissensus.core.errors import DataError, listing
 from dissensus.files.sheet import Sheet
 from dissensus.files.tables import read_table
 from dissensus.files.text import parse_json, read_text
-from dissensus.formats.cells import _times
+from dissensus.formats.cells import read_times
 
 
 def read_targets(path: Path) -> dict[str, list[str]]:
@@ -64,7 +64,7 @@ def read_days(sheet: Sheet, column: str) -> pl.Series:
             pl.lit(slashed["1"] != slashed["2"]),
             f'column "{column}" may have the day or the month first. {fix}',
         )
-    return _times(sheet, cells).dt.date()
+    return read_times(sheet, cells).dt.date()
 
 
 def _named(path: Path, noun: str) -> tuple[Sheet, list[str]]:

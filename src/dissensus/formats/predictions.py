@@ -2,7 +2,21 @@
 
 import polars as pl
 
+from dissensus.core.errors import DataError
 from dissensus.files.sheet import Sheet
+from dissensus.formats.columns import SYNONYMS
+
+
+def refuse_predictions(sheet: Sheet) -> None:
+    """Beside people's answers, a model's labels would pass for one more vote."""
+    chances = sheet.find("confidence") and any(name.startswith("p(") for name in sheet.frame.columns)
+    if (chances or (sheet.find("model") and sheet.find("problem"))) and not sheet.find(
+        *SYNONYMS["annotator"]
+    ):
+        raise DataError(
+            f"{sheet.source} holds a model's labels, which are nobody's answers. If someone has checked them, "
+            'add a column "annotator" with their name.'
+        )
 
 
 def read_predictions(sheet: Sheet) -> pl.DataFrame:

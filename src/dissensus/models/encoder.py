@@ -1,20 +1,24 @@
 """A Hugging Face encoder: texts to windows of tokens, and windows to one vector for each text."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 import transformers
 from safetensors import SafetensorError
 from torch import Tensor, nn
+from torch.nn.functional import pad
 from torch.nn.utils.rnn import pad_sequence
 from torch.utils.checkpoint import checkpoint
 
 from dissensus.core.errors import DataError
 from dissensus.core.focus import Passage
+from dissensus.core.units import words
 
 LONGEST_WINDOW = 512  # attention's cost grows with the square of a window
 TOKENS_AT_ONCE = 2048
@@ -23,22 +27,33 @@ TOKENS_AT_ONCE = 2048
 class Window(NamedTuple):
     tokens: Tensor
     in_focus: Tensor
+    words: Tensor  # two rows: the words that start in this window, and the token at which each does
 
 
 @dataclass(frozen=True)
 class Encoded:
     windows: list[Window]
+    words: list[int]  # how many each field has; none for a field whose words were not asked for
 
     @property
     def length(self) -> int:
         return sum(len(window.tokens) for window in self.windows)
 
 
+class Vectors(NamedTuple):
+    whole: Tensor  # for each text, the mean of all its tokens
+    focus: Tensor  # that of its focus, or zero
+    words: Tensor  # for each word of each text
+
+
 class Encoder(nn.Module):
-    def __init__(self, name: str | Path, layers: int | None = None) -> None:
+    def __init__(self, name: str | Path, layers: int | None = None, plain: bool = False) -> None:
+        """A `plain` encoder stands for a text by its first token, and has dropout in its attention."""
         super().__init__()
-        self.tokenizer, self.net = _fetch(str(name), layers)
+        self.plain = plain
+        self.tokenizer, self.net = _fetch(str(name), layers, plain)
         config = self.net.config
+        self.separator: str = self.tokenizer.sep_token or "\n"  # between fields
         self.width: int = config.hidden_size
         positions = getattr(config, "max_position_embeddings", LONGEST_WINDOW)
         stated = self.tokenizer.model_max_length
@@ -56,16 +71,19 @@ class Encoder(nn.Module):
 
     def freeze(self, layers: int) -> None:
         """Stop the word embeddings and the lowest layers from learning."""
-        self.net.get_input_embeddings().requires_grad_(False)
+        self.requires_grad_(True).net.get_input_embeddings().requires_grad_(self.plain and not layers)
         if layers:  # with nothing to learn below them, the backward pass ends above these layers
             for part in (getattr(self.net, "embeddings", nn.Identity()), *self.layers[:layers]):
                 part.requires_grad_(False)
 
-    def encode(self, passages: Sequence[Passage]) -> list[Encoded]:
-        """Each passage as windows that overlap by an eighth, so that none of it is cut off."""
+    def encode(
+        self, passages: Sequence[Passage], marks: str = "* *", worded: Container[int | None] = ()
+    ) -> list[Encoded]:
+        """Each passage as windows that overlap by an eighth, so that none of it is cut off. The fields whose
+        places are in `worded` get a vector for each word."""
         encoded = []
         for passage in passages:
-            text, start, end = _joined(passage, self.tokenizer.sep_token or "\n")
+            text, moved = _joined(passage, self.separator, marks)
             parts = self.tokenizer(
                 text,
                 truncation=True,
@@ -74,56 +92,86 @@ class Encoder(nn.Module):
                 return_overflowing_tokens=True,
                 return_offsets_mapping=True,
             )
+            start = moved(*passage.focus[:2]) if passage.focus else 0
+            end = start + len(passage.focus_text)
+            firsts = [
+                [moved(field, at) for at, _ in words(own)] if field in worded else []
+                for field, own in enumerate(passage.texts)
+            ]
             windows = [
                 Window(
                     torch.tensor(ids or [0]),
                     torch.tensor([a < end and b > start for a, b in places] or [False]),
+                    _tokens_at([at for some in firsts for at in some], places),
                 )
                 for ids, places in zip(parts["input_ids"], parts["offset_mapping"], strict=True)
             ]
-            encoded.append(Encoded(windows))
+            encoded.append(Encoded(windows, [*map(len, firsts)]))
         return encoded
 
-    def forward(self, texts: Sequence[Encoded]) -> tuple[Tensor, Tensor]:
-        """For each text, the mean vector of all its tokens, and that of its focus (zero where it has none)."""
+    def forward(self, texts: Sequence[Encoded]) -> Vectors:
         owned = [(owner, window) for owner, text in enumerate(texts) for window in text.windows]
         owned.sort(key=lambda pair: -len(pair[1].tokens))
         # Recomputing in the backward pass keeps memory flat however long the texts are.
         thrifty = torch.is_grad_enabled() and sum(text.length for text in texts) > 2 * TOKENS_AT_ONCE
-        sums = torch.zeros(len(texts), 2, self.width + 1, device=self.net.device)
+        first_word = list(accumulate((sum(text.words) for text in texts), initial=2 * len(texts)))
+        sums = torch.zeros(first_word[-1], self.width + 1, device=self.net.device)
         for group in _groups(owned):
-            owners, windows = zip(*group, strict=True)
+            windows = [window for _, window in group]
             part = checkpoint(self._sums, windows, use_reentrant=False) if thrifty else self._sums(windows)
-            sums = sums.index_add(0, torch.tensor(owners, device=sums.device), part)
-        means = sums[..., :-1] / sums[..., -1:].clamp(min=1)
-        return means[:, 0], means[:, 1]
+            rows = [torch.tensor([2 * owner, 2 * owner + 1]) for owner, _ in group]
+            rows += [first_word[owner] + window.words[0] for owner, window in group]
+            sums = sums.index_add(0, torch.cat(rows).to(sums.device), part)
+        means = sums[:, :-1] / sums[:, -1:].clamp(min=1)
+        return Vectors(means[: first_word[0] : 2], means[1 : first_word[0] : 2], means[first_word[0] :])
 
     def _sums(self, windows: Sequence[Window]) -> Tensor:
-        """Sums of vectors over each window and over its focus, each followed by its number of tokens."""
+        """Sums of vectors, each followed by its number of tokens: over each window and its focus, and then at
+        each of the windows' words."""
         place = self.net.device
         padding = self.tokenizer.pad_token_id or 0
         tokens = pad_sequence([w.tokens for w in windows], batch_first=True, padding_value=padding).to(place)
         masks = [torch.stack([torch.ones_like(w.in_focus), w.in_focus], dim=1) for w in windows]
         mask = pad_sequence(masks, batch_first=True).to(place).transpose(1, 2).float()
         with _half_precision(place):
-            states = self.net(input_ids=tokens, attention_mask=mask[:, 0].long()).last_hidden_state
-        return torch.cat([mask @ states.float(), mask.sum(2, keepdim=True)], dim=2)
+            output = self.net(input_ids=tokens, attention_mask=mask[:, 0].long())
+        states = pad(output.last_hidden_state.float(), (0, 1), value=1.0)
+        pooled = mask @ states
+        if self.plain:
+            first = output.get("pooler_output")
+            first = states[:, 0] if first is None else pad(first.float(), (0, 1), value=1.0)
+            pooled = torch.stack([first, torch.zeros_like(first)], dim=1)
+        at = torch.cat([row * tokens.shape[1] + window.words[1] for row, window in enumerate(windows)])
+        return torch.cat([pooled.flatten(0, 1), states.flatten(0, 1)[at.to(place)]])
 
     def save(self, folder: Path) -> None:
         self.net.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
 
 
-def _joined(passage: Passage, separator: str) -> tuple[str, int, int]:
-    """The fields as one text with the focus between asterisks, and where the focus then stands."""
-    texts, start, end = list(passage.texts), 0, 0
+def _joined(passage: Passage, separator: str, marks: str) -> tuple[str, Callable[[int, int], int]]:
+    """The fields as one text with the focus between marks, and where a place in a field then stands."""
+    texts = list(passage.texts)
+    opening, closing = marks.split()
+    field, start, end = passage.focus or (-1, 0, 0)
     if passage.focus:
-        field, start, end = passage.focus
-        text = texts[field]
-        texts[field] = f"{text[:start]}* {text[start:end]} *{text[end:]}"
-        shift = sum(len(before) + len(separator) for before in texts[:field]) + 2
-        start, end = start + shift, end + shift
-    return separator.join(texts), start, end
+        texts[field] = f"{texts[field][:start]}{opening} {passage.focus_text} {closing}{texts[field][end:]}"
+    before = list(accumulate((len(text) + len(separator) for text in texts), initial=0))
+
+    def moved(own: int, at: int) -> int:
+        added = (at >= start) * (len(opening) + 1) + (at >= end) * (len(closing) + 1)
+        return before[own] + at + (own == field) * added
+
+    return separator.join(texts), moved
+
+
+def _tokens_at(starts: Sequence[int], places: Sequence[tuple[int, int]]) -> Tensor:
+    """The words whose first letter is in a token of this window, above that token."""
+    if not starts:
+        return torch.zeros(2, 0, dtype=torch.long)
+    covered = np.searchsorted(starts, places)
+    pairs = [(word, token) for token, (first, after) in enumerate(covered) for word in range(first, after)]
+    return torch.tensor(pairs, dtype=torch.long).reshape(-1, 2).T
 
 
 def _groups(owned: list[tuple[int, Window]]) -> Iterator[list[tuple[int, Window]]]:
@@ -152,7 +200,7 @@ def _half_precision(place: torch.device) -> contextlib.AbstractContextManager[An
     return torch.autocast(place.type, torch.bfloat16) if native else contextlib.nullcontext()
 
 
-def _fetch(name: str, layers: int | None) -> tuple[Any, Any]:
+def _fetch(name: str, layers: int | None, plain: bool) -> tuple[Any, Any]:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
@@ -164,7 +212,7 @@ def _fetch(name: str, layers: int | None) -> tuple[Any, Any]:
             if getattr(config, "layer_types", None):
                 config.layer_types = config.layer_types[:layers]
         for setting in ("attention_probs_dropout_prob", "attention_dropout"):
-            if hasattr(config, setting):  # dropout there rules out the fused attention kernel
+            if hasattr(config, setting) and not plain:  # dropout there rules out the fused attention kernel
                 setattr(config, setting, 0.0)
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         net = transformers.AutoModel.from_pretrained(

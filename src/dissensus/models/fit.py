@@ -1,97 +1,186 @@
-"""The training loop."""
+"""The training loop. Every method and every kind of views goes through it."""
 
+import hashlib
 import math
 import random
+import time
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+import numpy as np
 import torch
-from torch.nn.functional import cross_entropy
+from torch import Tensor
 
-from dissensus.core.errors import DataError
+from dissensus.core.errors import DataError, note
 from dissensus.core.focus import Passage
-from dissensus.core.question import Question
+from dissensus.core.units import Floats, units_of
 from dissensus.files.progress import track
-from dissensus.models.encoder import Encoder, device
-from dissensus.models.model import About, Model, fingerprint
+from dissensus.models.checkpoints import Job, OutOfTime
+from dissensus.models.losses import Lesson, answer_loss, pair_loss
+from dissensus.models.net import Net, Output
 from dissensus.models.recipe import Recipe
+from dissensus.stats.regression import logistic
 
-HEAD_RATE = 5e-4
 WARM_UP = 0.1
-SMOOTHING = 0.1  # without it, nearly every probability ends at 0 or 1
 
 
-class Example(NamedTuple):
-    passage: Passage
-    shares: tuple[float, ...]  # the probability to learn for each option
-    assumed: bool
+class BrokeDown(DataError):
+    """The loss is no longer a number."""
 
 
-def fit(
-    examples: Sequence[Example],
-    question: Question,
-    fields: Sequence[str],
-    positive: str | None,
-    recipe: Recipe,
-) -> Model:
-    """Fine-tune an encoder and a linear head, with AdamW and a rate that rises and then falls to zero."""
-    examples = sorted(examples, key=lambda e: (e.passage.texts, e.passage.focus or (), e.shares, e.assumed))
-    sure = [row for row, example in enumerate(examples) if not example.assumed]
-    assumed = [row for row, example in enumerate(examples) if example.assumed]
-    drawn = min(len(assumed), math.ceil(recipe.assumed * len(sure)) or len(assumed))
+class Step(NamedTuple):
+    rows: list[int]
+    encoder_rate: float  # zero while the head learns alone
+    head_rate: float
 
-    torch.manual_seed(recipe.seed)
-    encoder = Encoder(recipe.encoder, recipe.layers)
-    recipe = recipe.settled(encoder.width, encoder.net.config.num_hidden_layers, len(sure) + drawn)
-    assert recipe.epochs and recipe.rate and recipe.frozen is not None
-    encoder.freeze(recipe.frozen)
-    words = {example.passage.focus_text.casefold() for example in examples} - {""} if recipe.mark else set()
-    local = Path(recipe.encoder).is_dir()  # its path could name its owner
-    about = About(
-        question,
-        tuple(fields),
-        positive,
-        replace(recipe, encoder=Path(recipe.encoder).resolve().name) if local else recipe,
-        focus_words=tuple(sorted(words)),
-        trained_on=tuple(sorted({fingerprint(example.passage) for example in examples})),
-    )
-    model = Model(encoder, about).train()
-    texts = model.encode([example.passage for example in examples])
-    smoothing = SMOOTHING if recipe.views == "consensus" else 0.0
-    shares = torch.tensor([example.shares for example in examples], device=device())
 
-    rng = random.Random(recipe.seed)
-    lengths = [text.length for text in texts]
-    epochs = (sure + rng.sample(assumed, drawn) for _ in range(recipe.epochs))
-    batches = [batch for rows in epochs for batch in _batches(rows, lengths, recipe.batch, rng)]
-    weights = [weight for weight in encoder.parameters() if weight.requires_grad]
-    groups: list[dict[str, Any]] = [
-        {"params": weights},
-        {"params": list(model.head.parameters()), "lr": max(HEAD_RATE, recipe.rate)},
+class Seen(NamedTuple):
+    """What the net made of each row when it last met it, before it learned from it. That is nearer to how it
+    will treat new items than a pass after training is, and it costs nothing."""
+
+    vectors: Floats
+    logits: list[Floats]
+
+
+def fit(net: Net, passages: Sequence[Passage], lessons: Sequence[Lesson], assumed: int, job: Job) -> Seen:
+    """Train a net with AdamW. The last `assumed` rows are drawn anew for each epoch."""
+    recipe = net.about.recipe
+    texts = net.encode(passages)
+    steps = _plan(recipe, [text.length for text in texts], lessons[0], assumed)
+    net.encoder.freeze(recipe.frozen or 0)
+    _start_at_prior(net, lessons)
+    weights = {name: weight for name, weight in net.named_parameters() if weight.requires_grad}
+    groups = [
+        {"params": [w for n, w in weights.items() if n.startswith(part)]} for part in ("encoder", "head")
     ]
-    optimizer = torch.optim.AdamW(groups, lr=recipe.rate, weight_decay=0.01, fused=True)
-    steps, rising = len(batches), math.ceil(WARM_UP * len(batches))
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: min((step + 1) / rising, (steps - step) / max(1, steps - rising))
-    )
-    for batch in track(batches, "Training"):
-        logits = model([texts[row] for row in batch])
-        loss = cross_entropy(logits, shares[batch], reduction="sum", label_smoothing=smoothing) / recipe.batch
+    optimizer = torch.optim.AdamW(groups, weight_decay=recipe.decay, fused=True)
+    seen = [
+        torch.zeros(len(texts), net.head.in_features),
+        *(torch.zeros(one.targets.shape) for one in lessons),
+    ]
+    state = weights | {f"seen {place}": part for place, part in enumerate(seen)}
+
+    checkpoint = job.checkpoint(_digest(net, passages, lessons, assumed))
+    done = _resume(checkpoint.read(), state, optimizer)
+    if done:
+        note(f"Resuming an interrupted run after step {done:,} of {len(steps):,}.")
+    for number, step in enumerate(track(steps[done:], "Training"), done + 1):
+        if time.monotonic() > job.deadline:
+            raise OutOfTime
+        net.train().encoder.train(step.encoder_rate > 0)
+        if number == done + 1 or bool(step.encoder_rate) != bool(steps[number - 2].encoder_rate):
+            for weight in optimizer.param_groups[0]["params"]:
+                weight.requires_grad_(step.encoder_rate > 0)
+        output = net([texts[row] for row in step.rows])
+        loss = _loss(recipe, output, lessons, step.rows)
         if not loss.isfinite():
-            raise DataError(f"Training broke down at a rate of {recipe.rate:g}. Give a smaller --rate.")
+            raise BrokeDown(f"Training broke down at a rate of {recipe.rate:g}. Give a smaller --rate.")
         loss.backward()  # type: ignore[no-untyped-call]
-        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0, foreach=True)
+        torch.nn.utils.clip_grad_norm_(net.parameters(), 1.0, foreach=True)
+        optimizer.param_groups[0]["lr"], optimizer.param_groups[1]["lr"] = step.encoder_rate, step.head_rate
         optimizer.step()
-        schedule.step()
         optimizer.zero_grad()
-    return model.eval()
+        seen[0][step.rows] = output.vectors.detach().cpu()
+        for part, lesson, logits in zip(seen[1:], lessons, output.logits, strict=True):
+            part[units_of(lesson.starts, step.rows)] = logits.detach().cpu()
+        if number == len(steps) and checkpoint.written:  # a later run of the same job may be interrupted
+            checkpoint.write(state | {"done": torch.tensor(number), "random": torch.get_rng_state()})
+        elif checkpoint.is_due:
+            moments = {f"{key} {n}": v for n, w in weights.items() for key, v in optimizer.state[w].items()}
+            checkpoint.write(
+                state | moments | {"done": torch.tensor(number), "random": torch.get_rng_state()}
+            )
+    net.eval()
+    if recipe.fewshot:
+        return _fit_head(net, passages, lessons)
+    return Seen(seen[0].numpy(), [part.double().numpy() for part in seen[1:]])
 
 
-def _batches(rows: list[int], lengths: Sequence[int], size: int, rng: random.Random) -> Iterator[list[int]]:
-    """Batches in random order, each of texts of similar length, so that little is spent on padding."""
-    rows = sorted(rows, key=lambda row: lengths[row] * rng.uniform(0.9, 1.1))
-    starts = list(range(0, len(rows), size))
-    rng.shuffle(starts)
-    return (rows[start : start + size] for start in starts)
+def rows_in_epoch(recipe: Recipe, rows: int, assumed: int) -> int:
+    sure = rows - assumed
+    return sure + min(assumed, math.ceil(recipe.assumed * sure) or assumed)
+
+
+def _loss(recipe: Recipe, output: Output, lessons: Sequence[Lesson], rows: list[int]) -> Tensor:
+    losses = [
+        pair_loss(lesson, output.vectors, rows) if recipe.fewshot else answer_loss(lesson, logits, rows)
+        for lesson, logits in zip(lessons, output.logits, strict=True)
+    ]
+    return torch.stack(losses).sum() / recipe.batch
+
+
+def _plan(recipe: Recipe, lengths: Sequence[int], lesson: Lesson, assumed: int) -> list[Step]:
+    """Every step's rows and rates. The rates rise, and then fall to zero."""
+    assert recipe.epochs and recipe.rate
+    rng = random.Random(recipe.seed)
+    sure = len(lengths) - assumed
+    drawn = rows_in_epoch(recipe, len(lengths), assumed) - sure
+
+    def batches(epochs: int) -> Iterator[list[int]]:
+        for _ in range(epochs):
+            rows = [*range(sure), *rng.sample(range(sure, len(lengths)), drawn)]
+            if recipe.fewshot:  # in twos of one label, so that every batch has like pairs
+                rows.sort(key=lambda row: (lesson.targets[row].tobytes(), rng.random()))
+                twos = [rows[start : start + 2] for start in range(0, len(rows), 2)]
+                rows = [row for two in rng.sample(twos, len(twos)) for row in two]
+            else:  # texts of similar length waste little on padding
+                rows.sort(key=lambda row: lengths[row] * rng.uniform(0.9, 1.1))
+            starts = list(range(0, len(rows), recipe.batch))
+            rng.shuffle(starts)
+            yield from (rows[start : start + recipe.batch] for start in starts)
+
+    def stage(epochs: int, encoder_rate: float, head_rate: float) -> Iterator[Step]:
+        planned = list(batches(epochs))
+        rising = 1 if recipe.plain else math.ceil(WARM_UP * len(planned))
+        for step, rows in enumerate(planned):
+            share = min(1, (step + 1) / rising, (len(planned) - step) / max(1, len(planned) - rising))
+            yield Step(rows, share * encoder_rate, share * head_rate)
+
+    together = recipe.rate if recipe.plain else max(recipe.head_rate, recipe.rate)
+    return [*stage(recipe.head_epochs, 0, recipe.head_rate), *stage(recipe.epochs, recipe.rate, together)]
+
+
+@torch.no_grad()
+def _start_at_prior(net: Net, lessons: Sequence[Lesson]) -> None:
+    """Where most options are rare, a short run would be spent on learning just that."""
+    for bias, lesson in zip(torch.split(net.head.bias, net.sizes), lessons, strict=True):
+        shares = (np.nansum(lesson.targets, 0) + 1) / (np.isfinite(lesson.targets).sum(0) + 2)
+        if not lesson.taught.exclusive:
+            bias.copy_(torch.tensor(shares).logit())
+        elif lesson.taught.question.kind == "scale":
+            bias.copy_(torch.tensor(shares).log())
+
+
+@torch.no_grad()
+def _fit_head(net: Net, passages: Sequence[Passage], lessons: Sequence[Lesson]) -> Seen:
+    """A logistic regression on the tuned encoder's vectors."""
+    starts = track(range(0, len(passages), 64), "Embedding")
+    vectors = (
+        torch.cat([net(net.encode(passages[at : at + 64])).vectors for at in starts]).cpu().double().numpy()
+    )
+    heads = [logistic(vectors, lesson.targets, lesson.taught.exclusive) for lesson in lessons]
+    net.head.weight.copy_(torch.tensor(np.vstack([weights for weights, _ in heads])))
+    net.head.bias.copy_(torch.tensor(np.concatenate([bias for _, bias in heads])))
+    return Seen(vectors, [vectors @ weights.T + bias for weights, bias in heads])
+
+
+@torch.no_grad()
+def _resume(saved: dict[str, Tensor], state: dict[str, Tensor], optimizer: torch.optim.Optimizer) -> int:
+    """Put back what a checkpoint holds, and return how many steps were done."""
+    if not saved:
+        return 0
+    for name, tensor in state.items():
+        tensor.copy_(saved[name])
+        keys = [key for key in ("step", "exp_avg", "exp_avg_sq") if f"{key} {name}" in saved]
+        optimizer.state[tensor].update({key: saved[f"{key} {name}"].to(tensor.device) for key in keys})
+    torch.set_rng_state(saved["random"])
+    return int(saved["done"])
+
+
+def _digest(net: Net, passages: Sequence[Passage], lessons: Sequence[Lesson], assumed: int) -> str:
+    digest = hashlib.sha256(repr((net.about, net.prefix, passages, assumed)).encode())
+    for lesson in lessons:
+        digest.update(lesson.targets.tobytes())
+    for weight in net.encoder.parameters():  # a folder can hold another encoder under the same name
+        digest.update(weight.detach().flatten()[:64].cpu().numpy().tobytes())
+    return digest.hexdigest()[:32]

@@ -1,115 +1,88 @@
-"""A trained model, and its folder: safetensors, JSON and a card."""
+"""A trained model: what it makes of texts, and what each person would then say."""
 
-import hashlib
-import json
-import shutil
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
-from torch import Tensor, nn
 
-from dissensus.core.errors import DataError
 from dissensus.core.focus import Passage
-from dissensus.core.question import Question
-from dissensus.files.progress import track
-from dissensus.models.encoder import Encoded, Encoder, device
-from dissensus.models.recipe import Recipe
+from dissensus.core.units import Floats, Rows, starts_of, units_of
+from dissensus.models.about import About
+from dissensus.models.net import Net, in_batches
+from dissensus.models.people import Profile
+from dissensus.stats.regression import chances_of
+from dissensus.stats.views import Asked, personal_logits, themes_of
 
-FORMAT = 1
-ABOUT, HEAD = "dissensus.json", "head.safetensors"
+AXES = "axes"
 
 
 @dataclass(frozen=True)
-class About:
-    """What a model answers, and what it learned from."""
+class Reading:
+    """What a model makes of some items on one question, before anyone in particular is asked."""
 
-    question: Question
-    fields: tuple[str, ...]
-    positive: str | None
-    recipe: Recipe
-    focus_words: tuple[str, ...]  # what was in focus in training; empty if the model reads no focus
-    trained_on: tuple[str, ...]  # a fingerprint of each training text
+    place: int  # of the question in the model
+    starts: Rows  # of each item's units, and then their end
+    logits: Floats  # for each net, unit and option
+    themes: Floats  # for each item
+
+    def only(self, items: Sequence[int] | Rows) -> "Reading":
+        starts = np.cumsum([0, *np.diff(self.starts)[items]])
+        return Reading(self.place, starts, self.logits[:, units_of(self.starts, items)], self.themes[items])
 
 
-class Model(nn.Module):
-    def __init__(self, encoder: Encoder, about: About) -> None:
-        super().__init__()
-        self.encoder, self.about = encoder, about
-        self.head = nn.Linear(2 * encoder.width, len(about.question.options), device=device())
-        nn.init.zeros_(self.head.weight)  # so that the first steps send no noise into the encoder
-        nn.init.zeros_(self.head.bias)
+@dataclass(frozen=True)
+class Model:
+    about: About
+    nets: Sequence[Net]  # one, or one for each member
+    views: Mapping[str, Floats] = field(default_factory=dict)  # the themes' axes, and each question's effects
 
-    def forward(self, texts: Sequence[Encoded]) -> Tensor:
-        logits: Tensor = self.head(torch.cat(self.encoder(texts), dim=1))
-        return logits
+    @torch.inference_mode()
+    def read(self, passages: Sequence[Passage]) -> list[Reading]:
+        """A reading for each question. A text is encoded once, however many people are then asked."""
+        axes = self.views.get(AXES, np.zeros((self.nets[0].head.in_features + 1, 0)))
+        themes: dict[Passage, Floats] = {}
+        logits: dict[tuple[int, Passage], Floats] = {}
+        for batch in in_batches(passages, "Predicting"):
+            outputs = [net.eval()(net.encode(batch)) for net in self.nets]
+            themes.update(zip(batch, themes_of(outputs[0].vectors.cpu().numpy(), axes), strict=True))
+            for place in range(len(self.about.taught)):
+                together = torch.stack([output.logits[place] for output in outputs]).cpu().numpy()
+                parts = np.split(together, self.starts(place, batch)[1:-1], axis=1)
+                logits.update({(place, passage): part for passage, part in zip(batch, parts, strict=True)})
+        by_item = np.array([themes[passage] for passage in passages]).reshape(len(passages), axes.shape[1])
+        return [
+            Reading(
+                place,
+                self.starts(place, passages),
+                np.hstack([np.empty((len(self.nets), 0, size)), *(logits[place, p] for p in passages)]),
+                by_item,
+            )
+            for place, size in enumerate(self.nets[0].sizes)
+        ]
 
-    def encode(self, passages: Sequence[Passage]) -> list[Encoded]:
-        return self.encoder.encode(
-            passages if self.about.focus_words else [Passage(p.texts) for p in passages]
+    def starts(self, place: int, passages: Sequence[Passage]) -> Rows:
+        return starts_of(self.about.taught[place].question, self.about.texts(place, passages))
+
+    def chances(self, reading: Reading, profile: Profile | None = None) -> Floats:
+        """Each option's probability on each unit: for one person or profile, or else for the population."""
+        units = np.arange(reading.starts[-1])
+        return self.answers(reading, [profile or {}], units, np.zeros_like(units))
+
+    def answers(self, reading: Reading, profiles: Sequence[Profile], units: Rows, who: Rows) -> Floats:
+        """The same, for pairs of a unit and a place in `profiles`."""
+        about = self.about
+        if about.recipe.views != "profile":
+            profiles = [*map(about.people.in_person, profiles)]
+        exclusive, traits = about.taught[reading.place].exclusive, about.people.matrix(profiles)
+        logits = reading.logits[:, units]
+        if about.members:  # those who have the most in common with a person speak for them
+            common = np.array([traits[:, list(member.traits)].sum(1) for member in about.members])
+            weights = (common == common.max(0))[:, who, None]
+            return np.asarray((weights * chances_of(logits, exclusive)).sum(0) / weights.sum(0))
+        if (effects := self.views.get(str(reading.place))) is None or not traits.nnz:
+            return chances_of(logits[0], exclusive)
+        themes = reading.themes[np.searchsorted(reading.starts, units, "right") - 1]
+        return chances_of(
+            personal_logits(Asked(logits[0], themes, who, traits, exclusive), effects), exclusive
         )
-
-    def probabilities(self, passages: Sequence[Passage]) -> NDArray[np.float64]:
-        """A row for each passage, with a column for each option."""
-        self.eval()
-        width = len(self.about.question.options)
-        return in_batches(
-            passages, lambda some: self(self.encode(some)).cpu().double().softmax(1), width, "Predicting"
-        )
-
-    def save(self, folder: Path) -> None:
-        self.encoder.save(folder)
-        save_file(self.head.state_dict(), folder / HEAD)
-        about = {"format": FORMAT, **asdict(self.about)}
-        (folder / ABOUT).write_text(json.dumps(about, indent=1), encoding="utf-8")
-        for weights in folder.glob("*.safetensors"):  # the library lets only their owner read them
-            shutil.copymode(folder / ABOUT, weights)
-
-
-def open_model(folder: str | Path) -> Model:
-    folder = Path(folder)
-    if not (folder / ABOUT).is_file():
-        raise DataError(
-            f"{folder} is not a model: it has no {ABOUT}. Name a folder that `dissensus train` wrote."
-        )
-    try:
-        stored = json.loads((folder / ABOUT).read_bytes())
-        if stored["format"] > FORMAT:
-            raise DataError(f"{folder} has model format {stored['format']}, which needs a newer Dissensus.")
-        about = About(
-            Question(**stored["question"] | {"options": tuple(stored["question"]["options"])}),
-            positive=stored["positive"],
-            recipe=Recipe(**stored["recipe"]),
-            **{name: tuple(stored[name]) for name in ("fields", "focus_words", "trained_on")},
-        )
-        model = Model(Encoder(folder), about)
-        model.head.load_state_dict(load_file(folder / HEAD))
-    except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
-        raise DataError(
-            f"The model in {folder} is damaged ({error!r}). Copy it anew, or train it again."
-        ) from None
-    return model
-
-
-def fingerprint(passage: Passage) -> str:
-    """The same for two texts that differ only in letter case and spacing."""
-    letters = "\t".join("".join(text.casefold().split()) for text in passage.texts)
-    return hashlib.blake2b(letters.encode(), digest_size=8).hexdigest()
-
-
-def in_batches(
-    passages: Sequence[Passage], run: Callable[[list[Passage]], Tensor], width: int, task: str
-) -> NDArray[np.float64]:
-    """Run each distinct passage once, in batches of similar length that do not depend on the given order."""
-    distinct = sorted(set(passages), key=lambda p: (sum(map(len, p.texts)), p.texts, p.focus or ()))
-    rows = np.empty((len(distinct), width))
-    with torch.inference_mode():
-        for start in track(range(0, len(distinct), 32), task):
-            rows[start : start + 32] = run(distinct[start : start + 32]).cpu().numpy()
-    place = {passage: row for row, passage in enumerate(distinct)}
-    return rows[[place[passage] for passage in passages]]

@@ -62,12 +62,16 @@ def as_frame(table: Table) -> pl.DataFrame:
     return pl.DataFrame(columns, dict.fromkeys(columns, pl.String))
 
 
-def as_markdown(table: Table) -> str:
-    def text(words: str) -> str:
-        return re.sub(r"([\\`*_\[\]<>|&~$#])", r"\\\1", _one_line(words))
+def markdown_text(words: str) -> str:
+    """Words that stay text in Markdown."""
+    return re.sub(r"([\\`*_\[\]<>|&~$#])", r"\\\1", _one_line(words))
 
-    head, *rows = ("| " + " | ".join(map(text, row)) + " |" for row in [table.columns, *table.cells()])
-    title = [f"**{text(table.title)}**", ""] if table.title else []
+
+def as_markdown(table: Table) -> str:
+    head, *rows = (
+        "| " + " | ".join(map(markdown_text, row)) + " |" for row in [table.columns, *table.cells()]
+    )
+    title = [f"**{markdown_text(table.title)}**", ""] if table.title else []
     return "\n".join([*title, head, "|" + "---|" * len(table.columns), *rows, ""])
 
 

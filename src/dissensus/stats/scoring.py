@@ -1,86 +1,148 @@
-"""A model's scores against labels and single answers, with percentile bootstrap intervals.
+"""Scores from tallies, with percentile bootstrap intervals and paired tests.
 
-Every score is a function of sums over items, so a resample is only a vector of weights.
+A resample is only a vector of weights for the items. A score's draws are its value on the data as it is, and
+then on each resample. The same groups and seed give the same resamples, so two models' draws are paired.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterator, Mapping
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from dissensus.core.results import Figure
+from dissensus.core.units import Floats, Rows
+from dissensus.stats.tallies import Tallies
 
 RESAMPLES = 2000
-Floats = NDArray[np.float64]
-Score = Callable[[Floats], Floats]
+Draws = dict[str, Floats]
+
+_REASONS = {
+    "precision": "the model gave no item the positive label",
+    "recall": "no item has the positive label",
+    "f1": "neither the model nor the data has the positive label",
+    "matthews": "the model or the data has one label throughout",
+    "pearson": "the model or the data is the same throughout",
+    "spearman": "the model or the data is the same throughout",
+}
 
 
-def label_scores(
-    truth: Floats, predicted: NDArray[np.intp], groups: NDArray[np.intp], positive: int | None, seed: int
-) -> dict[str, Figure]:
-    """Accuracy and macro-F1; and precision, recall and F1 of the positive label, if there is one.
-    `truth` counts, for each item, its true labels by option. Items of one group are drawn together."""
-    said = np.eye(truth.shape[1])[predicted]
-    # For each item and option: hits, predictions and true labels.
-    counts = np.stack([truth * said, said * truth.sum(1, keepdims=True), truth], axis=1)
-
-    def f1(sums: Floats) -> Floats:
-        return 2 * sums[:, 0] / (sums[:, 1] + sums[:, 2])
-
-    scores: dict[str, Score] = {
-        "accuracy": lambda sums: sums[:, 0].sum(1) / sums[:, 2].sum(1),
-        "macro_f1": lambda sums: np.nansum(f1(sums), axis=1) / np.isfinite(f1(sums)).sum(1),
-    }
-    if positive is not None:
-        scores["precision"] = lambda sums: sums[:, 0, positive] / sums[:, 1, positive]
-        scores["recall"] = lambda sums: sums[:, 0, positive] / sums[:, 2, positive]
-        scores["f1"] = lambda sums: f1(sums)[:, positive]
-    reasons = {
-        "precision": "the model gave no item the positive label",
-        "recall": "no item has the positive label",
-        "f1": "neither the model nor the data has the positive label",
-    }
-    sums = _resampled(counts, groups, seed)
-    return {
-        name: _figure(score, sums, reasons.get(name, "nothing has a label")) for name, score in scores.items()
-    }
+def lower_is_better(score: str) -> bool:
+    ends = ("cross_entropy", "manhattan", "jensen_shannon", "wasserstein", "error", "distance")
+    return score.endswith(ends)
 
 
-def cross_entropy(truth: Floats, probabilities: Floats, groups: NDArray[np.intp], seed: int) -> Figure:
-    """The mean of -ln p over the labels in `truth`, which holds shares or counts for each item and option."""
-    if (probabilities[truth > 0] == 0).any():
-        return Figure.undefined("the data has a label that the model cannot give")
-    loss = -(truth * np.log(np.where(truth > 0, probabilities, 1))).sum(1)
-    sums = _resampled(np.stack([loss, truth.sum(1)], axis=1), groups, seed)
-    return _figure(lambda sums: sums[:, 0] / sums[:, 1], sums, "nothing has a label")
-
-
-def _resampled(counts: Floats, groups: NDArray[np.intp], seed: int) -> Floats:
-    """The sums of `counts` over the items, and then over each resample of their groups."""
-    flat = counts.reshape(len(counts), -1)
-    scored = flat.any(axis=1)
-    names, owners = np.unique(groups[scored], return_inverse=True)
-    size = len(names)
-    by_group = (
-        csr_array((np.ones(len(owners)), (owners, np.arange(len(owners)))), (size, len(owners)))
-        @ flat[scored]
-    )
-    rng = np.random.default_rng(seed)
-    draws = (
-        np.bincount(rng.integers(size, size=size), minlength=size)
-        for _ in range(RESAMPLES if size > 1 else 0)
-    )
-    sums = np.array([by_group.sum(0), *(weights @ by_group for weights in draws)])
-    return sums.reshape(-1, *counts.shape[1:])
-
-
-def _figure(score: Score, sums: Floats, reason: str) -> Figure:
+def draws_of(
+    tallies: Tallies, one: bool, positive: int | None, groups: Rows, seed: int, resamples: int = RESAMPLES
+) -> Draws:
+    """Every score that the tallies allow. `one` says that an answer is exactly one option. Items of one group
+    are drawn together. Scores whose names start with `each_` have a column for each option."""
     with np.errstate(invalid="ignore", divide="ignore"):
-        values = score(sums)
+        parts = [_scores(tallies, weights, one, positive) for weights in _weights(groups, seed, resamples)]
+    draws = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    if (error := draws.get("calibration_error")) is not None and len(error) > 1:
+        error[1:] = np.maximum(0, error[1:] - error[1:].mean() + error[0])  # noise only ever adds to it
+    return draws
+
+
+def mean_draws(questions: list[Draws]) -> Draws:
+    """The mean over questions of each score that all of them have."""
+    shared = (name for name in questions[0] if all(name in draws for draws in questions))
+    return {
+        n: np.mean([draws[n] for draws in questions], axis=0) for n in shared if not n.startswith("each_")
+    }
+
+
+def figures(draws: Mapping[str, Floats]) -> dict[str, Figure]:
+    return {name: figure(values, name) for name, values in draws.items() if values.ndim == 1}
+
+
+def figure(values: Floats, name: str = "") -> Figure:
+    if np.isinf(values[0]):
+        return Figure.undefined("the data has a label that the model cannot give")
     if np.isnan(values[0]):
-        return Figure.undefined(reason)
-    if len(values) == 1:
+        return Figure.undefined(_REASONS.get(name, "nothing has a label"))
+    if not np.isfinite(values[1:]).any():
         return Figure(float(values[0]), reason="one text gives no interval")
-    low, high = np.nanpercentile(values[1:], [2.5, 97.5])
+    low, high = np.percentile(values[1:][np.isfinite(values[1:])], [2.5, 97.5])
     return Figure(float(values[0]), float(low), float(high))
+
+
+def paired_p(differences: Floats) -> float | None:
+    """Two-sided: twice the share of resamples on the far side of zero, counting the data itself as one."""
+    drawn = differences[1:][np.isfinite(differences[1:])]
+    if not (np.isfinite(differences[0]) and len(drawn)):
+        return None
+    beyond = min(np.count_nonzero(drawn <= 1e-12), np.count_nonzero(drawn >= -1e-12))
+    return min(1.0, 2 * (int(beyond) + 1) / (len(drawn) + 1))
+
+
+def _weights(groups: Rows, seed: int, resamples: int) -> Iterator[Floats]:
+    yield np.ones((1, len(groups)))
+    names, owners = np.unique(groups, return_inverse=True)
+    rng, size, block = np.random.default_rng(seed), len(names), 2**20 // len(groups) + 1
+    for start in range(0, resamples if size > 1 else 0, block):
+        rows = min(block, resamples - start)
+        drawn = rng.integers(size, size=(rows, size)) + size * np.arange(rows)[:, None]
+        yield np.bincount(drawn.ravel(), minlength=rows * size).reshape(rows, size)[:, owners].astype(float)
+
+
+def _scores(tallies: Tallies, weights: Floats, one: bool, positive: int | None) -> Draws:
+    sums = {name: np.tensordot(weights, values, 1) for name, values in tallies.items()}
+    scores: Draws = {}
+
+    def means(name: str, *columns: str) -> None:
+        if name in sums:
+            scores.update(zip(columns, sums[name].T[1:] / sums[name][:, 0], strict=False))
+
+    for prefix in ("", "annotator_"):
+        if f"{prefix}counts" in sums:
+            means(f"{prefix}right", f"{prefix}accuracy")
+            found = _of_counts(sums[f"{prefix}counts"], one, positive)
+            kept = ("macro_f1", "micro_f1") if prefix else found
+            scores |= {prefix + name: values for name, values in found.items() if name in kept}
+    if "sets" in sums:
+        scores["set_f1"] = _of_counts(sums["sets"], False, None)["micro_f1"]
+    means("soft", "cross_entropy", "manhattan", "jensen_shannon")
+    means("wasserstein", "wasserstein")
+    means("annotator_soft", "annotator_cross_entropy")
+    means("annotator_gap", "annotator_distance" if one else "annotator_error")
+    if "bins" in sums:
+        count, said, true = np.moveaxis(sums["bins"], 2, 0)
+        scores["calibration_error"] = np.abs(said - true).sum(1) / count.sum(1)
+    if "points" in tallies:
+        known, x, y = tallies["points"].T
+        weights = weights * known
+        scores["pearson"] = _correlation(x[None], y[None], weights)
+        scores["spearman"] = _correlation(_ranks(x, weights), _ranks(y, weights), weights)
+    return scores
+
+
+def _of_counts(counts: Floats, one: bool, positive: int | None) -> Draws:
+    hits, said, true = np.moveaxis(counts, 1, 0)
+    each = {"precision": hits / said, "recall": hits / true, "f1": 2 * hits / (said + true)}
+    scores = {f"each_{name}": values for name, values in each.items()}
+    scores["macro_f1"] = np.nansum(each["f1"], axis=1) / np.isfinite(each["f1"]).sum(1)
+    if positive is not None:
+        scores |= {name: values[:, positive] for name, values in each.items()}
+    if one:  # for any number of labels, by Gorodkin (2004)
+        n = true.sum(1)
+        spreads = (n**2 - (said**2).sum(1)) * (n**2 - (true**2).sum(1))
+        scores["matthews"] = (n * hits.sum(1) - (said * true).sum(1)) / np.sqrt(spreads)
+    else:
+        scores["micro_f1"] = 2 * hits.sum(1) / (said + true).sum(1)
+    return scores
+
+
+def _correlation(x: Floats, y: Floats, weights: Floats) -> Floats:
+    def mean(values: Floats) -> Floats:
+        return np.asarray((weights * values).sum(1) / weights.sum(1))
+
+    x, y = x - mean(x)[:, None], y - mean(y)[:, None]
+    spread = np.sqrt(mean(x**2) * mean(y**2))
+    return np.where(spread > 1e-12, mean(x * y) / spread, np.nan)
+
+
+def _ranks(values: Floats, weights: Floats) -> Floats:
+    """Each value's rank in each resample, with ties sharing theirs."""
+    _, level, ties = np.unique(values.round(9), return_inverse=True, return_counts=True)
+    mass = np.add.reduceat(weights[:, np.argsort(level)], ties.cumsum() - ties, axis=1)
+    return np.asarray(mass.cumsum(1) - mass / 2)[:, level]

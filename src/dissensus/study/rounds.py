@@ -12,8 +12,6 @@ from dissensus.study.items import add_items
 from dissensus.study.seats import add_seats, end_leases, seat_surplus
 from dissensus.study.store import Db, Round, dump
 
-REJECTION = "bootstrap_rejection"  # the question that a bootstrap adds to its rounds
-
 
 @dataclass(frozen=True)
 class Keyed:

@@ -1,12 +1,13 @@
-"""What aggregate, audit, diagnose and reasons do before they start."""
+"""What workflows do before they start."""
 
 from pathlib import Path
 
 import polars as pl
 
 from dissensus.core.annotations import Annotations
-from dissensus.core.errors import DataError, listing, note
+from dissensus.core.errors import DataError, UsageError, listing, note
 from dissensus.core.question import Question
+from dissensus.files.output import check_file
 from dissensus.files.tables import check_table
 from dissensus.stats.counts import Counts, counts_of
 
@@ -26,6 +27,16 @@ def table_path(out: str | Path | None) -> Path | None:
     if out is None:
         return None
     check_table(Path(out))
+    return Path(out)
+
+
+def page_path(out: str | Path | None) -> Path | None:
+    """The same for a page."""
+    if out is None:
+        return None
+    if Path(out).suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"--out is {out}. It is to be a web page, so end its name with .html.")
+    check_file(Path(out))
     return Path(out)
 
 

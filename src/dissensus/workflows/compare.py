@@ -12,6 +12,7 @@ from dissensus.core.tidy import as_scale
 from dissensus.files.tables import read_table
 from dissensus.formats.beliefs import SPLITS
 from dissensus.report.comparison import Comparison
+from dissensus.report.contest import Contest
 from dissensus.stats.comparison import matches, side, step, with_options_renamed
 from dissensus.workflows.agree import load_at
 from dissensus.workflows.load import Data, Names, Options, names, study_of
@@ -23,13 +24,39 @@ def compare(
     *data: Data,
     level: str | None = None,
     rename: Mapping[str, str] | Names = None,
+    on: Data = None,
+    out: str | Path | None = None,
+    labels: str | None = None,
+    positive: str | None = None,
+    seed: int = 0,
     **options: Unpack[Options],
-) -> Comparison:
+) -> Comparison | Contest:
     """The change in agreement from each round or file to the next. One source stands for all its rounds.
 
     Questions are matched by prompt or name. `rename` maps other earlier names, of questions or of
     options, to the later ones.
+
+    Given models to score `on` some data, or runs that `evaluate` wrote, it compares their scores instead.
     """
+    folders = (Path(source) for source in data if isinstance(source, str | Path))
+    if on is not None or any(
+        (path / name).is_file() for path in folders for name in ("dissensus.json", "run.json")
+    ):
+        from dissensus.workflows.contest import contest  # needs torch
+
+        if level or rename:
+            raise UsageError("--level and --rename are for rounds, and not for models.")
+        return contest(data, on, Path(out) if out else None, labels, positive, seed, options)
+    if out or labels or positive:
+        raise UsageError(
+            "--out, --labels and --positive are for models. `report --tables` writes the rounds' tables."
+        )
+    return compare_rounds(data, level, rename, options)
+
+
+def compare_rounds(
+    data: Sequence[Data], level: str | None, rename: Mapping[str, str] | Names, options: Options
+) -> Comparison:
     renames = dict(rename if isinstance(rename, Mapping) else map(_renaming, names(rename, split=False)))
     # These two name things that may have been renamed, so they wait until the sides are matched.
     wanted, order = names(options.pop("question", None), split=False), names(options.pop("order", None))

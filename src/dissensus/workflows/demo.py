@@ -122,7 +122,7 @@ def _model(folder: Path, held_out: pl.DataFrame, seed: int) -> list[Section]:
             [
                 training.summary(),
                 "It is scored on model-written sentences that it has not seen, which are easier than real ones.",
-                *scores.view(),
+                *scores.headline(),
             ],
         ),
         Section(

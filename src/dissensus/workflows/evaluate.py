@@ -1,142 +1,63 @@
-"""Score a model on labelled items."""
+"""Score a model on labelled items, or a recipe by cross-validation."""
 
-from dataclasses import dataclass, field
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 
-import numpy as np
-import polars as pl
-
-from dissensus.core.annotations import Annotations
-from dissensus.core.errors import DataError, UsageError, listing, note, plural
-from dissensus.core.labels import labels_of, positive_label
-from dissensus.core.question import Question, fold
-from dissensus.core.results import Figure, Result, Table, plain
-from dissensus.formats.columns import Columns
-from dissensus.models.model import fingerprint, open_model
-from dissensus.stats.scoring import Floats, cross_entropy, label_scores
-from dissensus.workflows.load import Data, Options, load
-from dissensus.workflows.predict import passages_for, probabilities_of
-
-_NAMES = {
-    "f1": 'F1 of "{}"',
-    "precision": 'Precision of "{}"',
-    "recall": 'Recall of "{}"',
-    "accuracy": "Accuracy",
-    "macro_f1": "Macro-F1",
-    "cross_entropy": "Cross-entropy, in nats",
-    "annotator_macro_f1": "Macro-F1 over single answers",
-    "annotator_cross_entropy": "Cross-entropy over single answers",
-}
-
-
-@dataclass(frozen=True)
-class Evaluation(Result):
-    question: str
-    positive: str | None
-    items: int
-    ties: int
-    seen_in_training: int
-    rounds: list[str]
-    scores: dict[str, Figure] = field(repr=False)
-
-    def to_dict(self) -> dict[str, Any]:
-        return {**super().to_dict(), **plain(self.scores)}
-
-    def view(self) -> list[str | Table]:
-        rows = [
-            (name.format(self.positive), self.scores[key])
-            for key, name in _NAMES.items()
-            if key in self.scores
-        ]
-        title = f'Scores for "{self.question}" on {plural(self.items, "item")}'
-        return [Table(title, ["Score", "Value (95% interval)"], rows), *self.cautions()]
-
-    def cautions(self) -> list[str]:
-        ties = f"Left out {plural(self.ties, 'item')} whose votes tie, except from cross-entropy and single answers."
-        seen = f"{self.seen_in_training:,} of these items were in the training data, so the scores lean high."
-        return [text for text, count in ((ties, self.ties), (seen, self.seen_in_training)) if count]
+from dissensus.core.errors import UsageError, listing
+from dissensus.files.output import check_folder
+from dissensus.models.checkpoints import Job
+from dissensus.models.folder import is_model, open_model
+from dissensus.report.evaluation import Evaluation
+from dissensus.workflows.folds import cross_validated
+from dissensus.workflows.load import Data, Names, names
+from dissensus.workflows.recipe import Keywords, plan_for, split
+from dissensus.workflows.runs import write_run
+from dissensus.workflows.scores import evaluation_of, item_columns
+from dissensus.workflows.trial import load_for, trial_of
 
 
 def evaluate(
-    model: str | Path,
-    data: Data,
+    model: Data = None,
+    data: Data = None,
     *,
-    labels: str | None = None,
-    positive: str | None = None,
-    seed: int = 0,
-    **options: Unpack[Options],
+    folds: int | None = None,
+    group: str | None = None,
+    by: Names = None,
+    out: str | Path | None = None,
+    **keywords: Unpack[Keywords],
 ) -> Evaluation:
-    """Score a model against each item's label, its vote shares, and single answers."""
-    net = open_model(model)
-    taught = net.about.question
-    annotations = load(data, likely=Columns(text=net.about.fields, label=[taught.name]), **options)
-    question = _matching_question(annotations, taught)
-    columns, names = _columns(question, taught)
-    positive = positive_label(taught, (), positive) if positive else net.about.positive
-    ours = {names[column]: option for option, column in columns.items()}
-    known = labels_of(annotations, question, labels, ours.get(positive or "") if len(ours) == 2 else None)
-    answers = annotations.counted.filter(question=question.name)
-    annotations = annotations.only_items(
-        pl.col("item").is_in(pl.concat([known.frame["item"], answers["item"]]).implode())
-    )
-    if known.frame.is_empty():
-        raise DataError(f'No item has a label for "{question.name}": none has a verdict or a majority.')
-    passages = passages_for(net, annotations)
-    probabilities = np.pad(probabilities_of(net, passages), ((0, 0), (0, len(names) - len(taught.options))))
-
-    def counts(frame: pl.DataFrame, column: str) -> Floats:
-        rows = frame["item"].replace_strict(
-            annotations.items["item"], range(len(passages)), return_dtype=pl.Int64
-        )
-        table = np.zeros_like(probabilities)
-        np.add.at(
-            table,
-            (rows.to_numpy(), frame[column].replace_strict(columns, return_dtype=pl.Int64).to_numpy()),
-            1,
-        )
-        return table
-
-    truth, votes = counts(known.frame, "label"), counts(answers, "value")
-    voters = votes.sum(1, keepdims=True)
-    prints = np.array([fingerprint(passage) for passage in passages])
-    groups = np.unique(prints, return_inverse=True)[1]  # the rows of one text are not independent
-    predicted = probabilities.argmax(1)
-    scores = label_scores(truth, predicted, groups, names.index(positive) if positive else None, seed)
-    shares = np.where(voters > 0, votes / voters.clip(min=1), truth)
-    scores["cross_entropy"] = cross_entropy(shares, probabilities, groups, seed)
-    if answers.height:
-        scores["annotator_macro_f1"] = label_scores(votes, predicted, groups, None, seed)["macro_f1"]
-        scores["annotator_cross_entropy"] = cross_entropy(votes, probabilities, groups, seed)
-    seen = int(np.isin(prints[truth.any(1)], net.about.trained_on).sum())
-    return Evaluation(
-        taught.name, positive, known.frame.height, known.ties, seen, annotations.counted_rounds, scores
-    )
-
-
-def _matching_question(data: Annotations, taught: Question) -> Question:
-    questions = {
-        name: question for name, question in data.questions.items() if question.kind in ("choice", "scale")
-    }
-    if not questions:
-        raise DataError("The data has no labels to score against. Name their column with --label COLUMN.")
-    if taught.name not in questions and len(questions) > 1:
-        raise UsageError(
-            f'The model answers "{taught.name}". Choose its match with --question: {listing(questions)}.'
-        )
-    return questions.get(taught.name) or next(iter(questions.values()))
-
-
-def _columns(question: Question, taught: Question) -> tuple[dict[str, int], list[str]]:
-    """The column for each of the data's options, and the columns' names: the model's options, then the rest."""
-    spelled = {fold(option): option for option in taught.options}
-    ours = {o: o if o in taught.options else spelled.get(fold(o), o) for o in question.options}
-    strange = [option for option in ours.values() if option not in taught.options]
-    if len(strange) == len(ours):
-        raise DataError(
-            f"The data's labels are {listing(ours)}, and the model's are {listing(taught.options)}."
-        )
-    if strange:
-        note(f"The model never learned {listing(strange)}, so it gets those items wrong.")
-    names = [*taught.options, *strange]
-    return {option: names.index(name) for option, name in ours.items()}, names
+    """`evaluate(model, data)` scores a model. `evaluate(data, folds=K)` trains K models by the given settings,
+    and scores each on the items that it did not learn from. `out` is a folder for the run, which `compare` reads."""
+    settings, options = split(keywords)
+    seed, parts = settings.get("seed") or 0, None
+    if out:
+        check_folder(Path(out))
+    if folds is None:
+        if model is None or data is None:
+            raise UsageError(
+                "Give a model and then the data to score it on, or the data alone with --folds K."
+            )
+        if extra := sorted(settings.keys() - {"labels", "positive", "seed"}) + ["group"] * bool(group):
+            flags = listing(f"--{name.replace('_', '-')}" for name in extra)
+            raise UsageError(f"The model is trained already, so {flags} would do nothing without --folds.")
+        net = open_model(model)
+        annotations, places = load_for(net, data, options)
+        columns = item_columns(annotations, names(by, split=False))
+        trial = trial_of(net, annotations, settings.get("labels"), settings.get("positive"), places)
+    else:
+        sources = data if model is None else model
+        if any(map(is_model, sources if isinstance(sources, list) else [sources])) or (
+            model is not None and data is not None
+        ):
+            raise UsageError(
+                "--folds trains models of its own. Give the data alone, with the options of train."
+            )
+        plan = plan_for(sources, keywords)
+        columns = item_columns(plan.data, names(by, split=False))
+        with Job() as job:
+            trial, parts = cross_validated(plan, folds, group, job)
+    result = replace(evaluation_of(trial, seed, columns, parts), out=Path(out) if out else None)
+    if out:
+        write_run(trial, result, parts, Path(out))
+    return result

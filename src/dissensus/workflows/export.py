@@ -1,6 +1,7 @@
 """Answers as a table that other tools, and `import`, can read."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -10,6 +11,8 @@ from dissensus.core.annotations import Annotations
 from dissensus.core.errors import UsageError, note
 from dissensus.core.pseudonyms import pseudonymous
 from dissensus.core.question import fold
+from dissensus.core.results import Result
+from dissensus.files.output import new_folder
 from dissensus.files.tables import check_table, write_table
 from dissensus.formats.columns import DETAILS
 from dissensus.report.study import Exported
@@ -17,6 +20,14 @@ from dissensus.workflows.load import Data, Options, load
 
 FIRST = ("item", "annotator", "question", "value", "round", "status")
 _TAKEN = {*FIRST, *DETAILS, "label", "verdict", "focus"}  # a reader would take these for more than they are
+
+
+@dataclass(frozen=True)
+class ExportedModel(Result):
+    out: Path
+
+    def view(self) -> list[str]:
+        return [f"Wrote {self.out}, which SetFitModel.from_pretrained loads."]
 
 
 def export(
@@ -29,9 +40,13 @@ def export(
     profiles: bool = False,
     hidden: bool = False,
     **options: Unpack[Options],
-) -> Exported:
+) -> Exported | ExportedModel:
     """Write the counted answers of every round, or with `everything` all revisions and statuses, each with its
-    item's fields. Names are pseudonyms unless `identify`. Profiles and hidden columns are left out unless asked."""
+    item's fields. Names are pseudonyms unless `identify`. Profiles and hidden columns are left out unless asked.
+
+    With `format="setfit"`, `data` is a model, and `out` is a folder that the setfit package loads."""
+    if (format or "").lower() == "setfit":
+        return _export_model(data, Path(out))
     path = _named(Path(out), format)
     check_table(path)
     whole = load(data, **options)
@@ -65,6 +80,19 @@ def export(
     return Exported(
         path, table.height, table["item"].n_unique(), table["annotator"].drop_nulls().n_unique(), identify
     )
+
+
+def _export_model(data: Data, out: Path) -> ExportedModel:
+    from dissensus.models.folder import open_model  # needs torch
+    from dissensus.models.to_setfit import write_setfit
+
+    first, *others = data if isinstance(data, list | tuple) else [data]
+    if others or not isinstance(first, str | Path):
+        raise UsageError("--format setfit takes the folder of one model.")
+    model = open_model(first)
+    with new_folder(out) as draft:
+        write_setfit(model, draft)
+    return ExportedModel(out)
 
 
 def exported_name(column: str) -> str:

@@ -24,7 +24,7 @@ from dissensus.study.store import Store
 from dissensus.workflows.aggregate import aggregate
 from dissensus.workflows.agree import agree
 from dissensus.workflows.audit import audit
-from dissensus.workflows.compare import compare
+from dissensus.workflows.compare import compare_rounds
 from dissensus.workflows.diagnose import diagnose
 
 T = TypeVar("T")
@@ -104,7 +104,7 @@ _FIGURES: dict[str, Callable[[Annotations], Sequence[Part]]] = {
     "consensus": _consensus,
     "audit": lambda data: sections.audit_section(audit(data)).parts,
     "diagnosis": lambda data: sections.diagnosis_section(data, diagnose(data)).parts,
-    "rounds": lambda data: sections.comparison_section(compare(data)).parts,
+    "rounds": lambda data: sections.comparison_section(compare_rounds([data], None, None, {})).parts,
     "review": _review,
 }
 

@@ -11,8 +11,10 @@ from dissensus.core.tidy import as_scale, merge, settle_repeats, tidy_labels
 from dissensus.files.tables import read_table
 from dissensus.files.text import parse_json, read_text
 from dissensus.formats.beliefs import SPLITS, read_beliefs
+from dissensus.formats.chaosnli import is_chaosnli, read_chaosnli
 from dissensus.formats.columns import Columns
 from dissensus.formats.lewidi import is_lewidi, read_lewidi
+from dissensus.formats.predictions import refuse_predictions
 from dissensus.formats.table import read_answers, read_items
 from dissensus.formats.varierr import is_varierr, read_varierr
 
@@ -63,7 +65,7 @@ def load(
         whole = ready[0]
     else:
         parts = [
-            part or _read(source, options, items_only, likely or Columns())
+            part or _read(source, options, items_only, likely or Columns(), as_written or len(sources) > 1)
             for part, source in zip(ready, sources, strict=True)
         ]
         whole = merge(parts)
@@ -93,7 +95,8 @@ def _ready(source: Data) -> Annotations | None:
     return read_beliefs(source) if isinstance(source, str) and source in SPLITS else None
 
 
-def _read(source: Data, options: Options, items_only: bool, likely: Columns) -> Annotations:
+def _read(source: Data, options: Options, items_only: bool, likely: Columns, mixed: bool) -> Annotations:
+    """A `mixed` source is to join other answers."""
     if isinstance(source, str | Path):
         path = Path(source)
         if path.is_dir():
@@ -104,6 +107,8 @@ def _read(source: Data, options: Options, items_only: bool, likely: Columns) -> 
             nearby = [*SPLITS, *(str(path.with_name(other.name)) for other in path.parent.glob("*"))]
             raise DataError(f"{path} is no file, study or known data set.{suggest(str(path), nearby)}")
         text = read_text(path) if path.suffix.lower() in (".json", ".jsonl") else ""
+        if is_chaosnli(text):
+            return read_chaosnli(text, path)
         if is_varierr(text):
             return read_varierr(text, path)
         if path.suffix.lower() == ".json" and is_lewidi(content := parse_json(text, str(path))):
@@ -118,6 +123,8 @@ def _read(source: Data, options: Options, items_only: bool, likely: Columns) -> 
     if items_only:
         return read_items(sheet, columns)
     columns = replace(columns, profile=columns.profile or [*filter(sheet.find, likely.profile)])
+    if mixed and not columns.annotator:
+        refuse_predictions(sheet)
     return read_answers(sheet, columns, options.get("sets", False), names(options.get("annotators")))
 
 

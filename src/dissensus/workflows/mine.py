@@ -14,7 +14,8 @@ from dissensus.corpus.triggers import DEFAULT_LIST, Triggers, read_triggers
 from dissensus.files.output import check_folder, new_folder
 from dissensus.files.tables import write_delimited
 from dissensus.models.embed import embed
-from dissensus.models.model import Model, open_model
+from dissensus.models.folder import open_model
+from dissensus.models.model import Model
 from dissensus.report.mined import mined_page
 from dissensus.workflows.load import Names, names
 from dissensus.workflows.predict import read_at_triggers
@@ -115,22 +116,24 @@ def mine(
 
 def _belief_model(folder: str | Path) -> Model:
     model = open_model(folder)
-    if model.about.positive is None or len(model.about.fields) != 1:
+    taught = model.about.taught[0]
+    if taught.positive is None or len(model.about.fields) != 1:
         raise DataError(
             f"Mining needs a model that reads one text and chooses between two labels. The one in {folder} reads "
-            f"{listing(model.about.fields)}, and chooses among {listing(model.about.question.options)}."
+            f"{listing(model.about.fields)}, and chooses among {listing(taught.question.options)}."
         )
     return model
 
 
 def _classified(candidates: pl.DataFrame, model: Model, triggers: Triggers) -> pl.DataFrame:
-    readings, chances = read_at_triggers(
+    taught = model.about.taught[0]
+    focused, (reading, *_) = read_at_triggers(
         model, [Passage((text,)) for text in candidates["sentence"]], triggers
     )
     return candidates.with_columns(
-        trigger=pl.Series([reading.focus_text for reading in readings], dtype=pl.String),
-        start=pl.Series([reading.focus and reading.focus[1] for reading in readings], dtype=pl.Int64),
-        score=chances[:, model.about.question.options.index(str(model.about.positive))].round(4),
+        trigger=pl.Series([passage.focus_text for passage in focused], dtype=pl.String),
+        start=pl.Series([passage.focus and passage.focus[1] for passage in focused], dtype=pl.Int64),
+        score=model.chances(reading)[:, taught.question.options.index(str(taught.positive))].round(4),
     )
 
 

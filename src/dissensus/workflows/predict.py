@@ -7,74 +7,131 @@ from typing import Unpack
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from dissensus.core.annotations import Annotations
+from dissensus.core.annotations import Annotations, pick
 from dissensus.core.errors import DataError, listing, note, plural
 from dissensus.core.focus import Passage, passages_of
+from dissensus.core.question import Question
 from dissensus.core.results import Result, Table
+from dissensus.core.tidy import labels_in
+from dissensus.core.units import Floats, Rows, value_of
 from dissensus.corpus.triggers import Triggers
-from dissensus.files.tables import check_table, write_table
+from dissensus.files.tables import write_table
 from dissensus.formats.columns import Columns
-from dissensus.models.model import Model, open_model
-from dissensus.workflows.load import Data, Options, load
+from dissensus.models.about import Taught
+from dissensus.models.folder import open_model
+from dissensus.models.model import Model, Reading
+from dissensus.stats.tallies import points
+from dissensus.workflows.answered import table_path
+from dissensus.workflows.audience import As, audience_of
+from dissensus.workflows.load import Data, Options, load, names
 
 
 @dataclass(frozen=True)
 class Predictions(Result):
-    question: str
+    question: str  # the first
     items: int
-    labels: dict[str, int]
+    labels: dict[str, int]  # how many items were given each of its labels
+    questions: dict[str, dict[str, int]]  # the same for every question
     out: Path | None
     frame: pl.DataFrame = field(repr=False)
 
     def view(self) -> list[str | Table]:
-        title = f'Predictions of "{self.question}" for {plural(self.items, "item")}'
-        return [
-            Table(title, ["Label", "Items"], list(self.labels.items())),
-            *([f"Wrote {self.out}."] * bool(self.out)),
-        ]
+        tables = (
+            Table(
+                f'Predictions of "{name}" for {plural(self.items, "item")}',
+                ["Label", "Items"],
+                [*labels.items()],
+            )
+            for name, labels in self.questions.items()
+        )
+        return [*tables, *([f"Wrote {self.out}."] * bool(self.out))]
 
 
 def predict(
-    model: str | Path, data: Data, out: str | Path | None = None, **options: Unpack[Options]
+    model: str | Path,
+    data: Data,
+    out: str | Path | None = None,
+    *,
+    as_: As = None,
+    **options: Unpack[Options],
 ) -> Predictions:
-    """Each item's likeliest label, with the probability of every option."""
-    if out:
-        check_table(Path(out))
-    net = open_model(model)
-    question = net.about.question
+    """Each item's label, the probability of every option, and how contested it is: for the population that the
+    model learned from, or `as_` a person, a profile or shares of profiles."""
+    path, net = table_path(out), open_model(model)
+    places = places_of(net, options)
     annotations = load(data, items_only=True, likely=Columns(text=net.about.fields), **options)
+    audience = audience_of(as_, net.about, annotations.annotators)
     passages = passages_for(net, annotations)
-    probabilities = probabilities_of(net, passages)
-    frame = pl.DataFrame(
-        {
-            "item": annotations.items["item"],
-            "question": question.name,
-            "label": pl.Series(question.options).gather(probabilities.argmax(1)),
-            "confidence": probabilities.max(1).round(6),
-            **{
-                f"p({option})": column.round(6)
-                for option, column in zip(question.options, probabilities.T, strict=True)
-            },
-        }
-    )
+    readings = readings_of(net, passages)
     # An item that nobody could read gets no label, rather than the model's guess at nothing.
     has_text = pl.Series([bool("".join(passage.texts).strip()) for passage in passages], dtype=pl.Boolean)
     if not has_text.all():
         note(f"No label was given to {plural(int((~has_text).sum()), 'item')} with no text.")
-        frame = frame.with_columns(pl.when(has_text).then(name) for name in frame.columns[2:])
-    frame = frame.hstack(
-        annotations.items[[name for name in annotations.fields if name not in frame.columns]]
+    parts, counts = [], {}
+    for place in places:
+        taught, reading = net.about.taught[place], readings[place]
+        chances = np.sum([share * net.chances(reading, profile) for profile, share in audience], axis=0)
+        texts = net.about.texts(place, passages)
+        part = prediction_frame(taught, chances, reading.starts, texts).select(
+            pl.when(has_text).then(pl.all())
+        )
+        parts.append(annotations.items.select("item", question=pl.lit(taught.question.name)).hstack(part))
+        counts[taught.question.name] = _counts(taught, part["label"])
+    frame = pl.concat(parts, how="diagonal")
+    shown = annotations.items.select(
+        "item", *(name for name in annotations.fields if name not in frame.columns)
     )
-    if out:
-        write_table(frame, Path(out))
-    counts = {option: int((frame["label"] == option).sum()) for option in question.options}
-    return Predictions(question.name, frame.height, counts, Path(out) if out else None, frame)
+    frame = shown.select("item").join(frame, on="item", maintain_order="left_right")
+    frame = frame.join(shown, on="item", maintain_order="left")
+    if path:
+        write_table(frame, path)
+    first = next(iter(counts))
+    return Predictions(first, len(passages), counts[first], counts, path, frame)
 
 
-def passages_for(model: Model, data: Annotations) -> list[Passage]:
-    """The items' texts, by the names of the model's fields or else in the order given."""
+def prediction_frame(taught: Taught, chances: Floats, starts: Rows, texts: Sequence[str]) -> pl.DataFrame:
+    """A row for each item. Of a set or of spans, `confidence` is that of the least sure part. Spans have their
+    likeliest word's `p`, and their most contested word's `contested`: the chance that two answers differ."""
+    question = taught.question
+    if taught.exclusive:
+        labels = [question.options[option] for option in chances.argmax(1)]
+        confidence, same = chances.max(1), (chances**2).sum(1)
+    else:
+        held = chances >= taught.cut
+        labels = [value_of(question, *pair) for pair in zip(np.split(held, starts[1:-1]), texts, strict=True)]
+        confidence = np.minimum.reduceat(np.where(held, chances, 1 - chances).min(1), starts[:-1])
+        same = np.minimum.reduceat((chances**2 + (1 - chances) ** 2).prod(1), starts[:-1])
+        chances = np.maximum.reduceat(chances, starts[:-1])
+        if question.kind in ("choice", "scale"):  # multilabel views: one person still gives one label
+            same = ((chances / chances.sum(1, keepdims=True)) ** 2).sum(1)
+    columns = {
+        "confidence": confidence,
+        **{f"p({option})": column for option, column in zip(question.options, chances.T, strict=True)},
+        "contested": 1 - same,
+        **({"mean": chances @ points(question)} if question.kind == "scale" and taught.exclusive else {}),
+    }
+    return pl.DataFrame({"label": labels, **{name: column.round(6) for name, column in columns.items()}})
+
+
+def _counts(taught: Taught, labels: pl.Series) -> dict[str, int]:
+    counts = dict.fromkeys(taught.question.options, 0)
+    written = taught.question if taught.question.kind == "spans" else Question("", "multi")
+    for value, count in labels.drop_nulls().value_counts().iter_rows():
+        for label in {value} if taught.exclusive else set(labels_in(written, value)):
+            counts[label] += count
+    return counts
+
+
+def places_of(model: Model, options: Options) -> list[int]:
+    """The model's questions that `--question` names, or all. It is taken out of the options for DATA."""
+    known = [taught.question.name for taught in model.about.taught]
+    wanted = names(options.pop("question", None), split=False) if len(known) > 1 else []
+    return sorted({known.index(pick(name, known, "question")) for name in wanted}) or [*range(len(known))]
+
+
+def fields_for(model: Model, data: Annotations) -> Sequence[str]:
+    """The data's fields, by the names of the model's or else in the order given."""
     wanted = model.about.fields
     fields = wanted if set(wanted) <= set(data.fields) else data.fields
     if len(fields) != len(wanted):
@@ -82,16 +139,21 @@ def passages_for(model: Model, data: Annotations) -> list[Passage]:
             f"The model reads {listing(wanted)}, and the data's text columns are {listing(data.fields)}.\n"
             "Name a column for each, in that order, with --text COLUMN."
         )
+    return fields
+
+
+def passages_for(model: Model, data: Annotations) -> list[Passage]:
+    fields = fields_for(model, data)
     if data.items.is_empty():
         raise DataError("The data has no items.")
     return passages_of(data.items, fields)
 
 
-def probabilities_of(model: Model, passages: Sequence[Passage]) -> NDArray[np.float64]:
+def readings_of(model: Model, passages: Sequence[Passage]) -> list[Reading]:
     """A model that learned to read at a focus would answer blindly without one. So where the data marks
     none, it reads at the words that were in focus when it was trained."""
     if not model.about.focus_words or any(passage.focus for passage in passages):
-        return model.probabilities(passages)
+        return model.read(passages)
     note(
         "The data marks no focus, so the model reads at the words that it saw in focus. --focus names a column."
     )
@@ -100,9 +162,9 @@ def probabilities_of(model: Model, passages: Sequence[Passage]) -> NDArray[np.fl
 
 def read_at_triggers(
     model: Model, passages: Sequence[Passage], triggers: Triggers
-) -> tuple[list[Passage], NDArray[np.float64]]:
-    """Read each passage at each of its triggers. Keep the reading that is likeliest to be positive, or the
-    surest where no label is the positive one."""
+) -> tuple[list[Passage], list[Reading]]:
+    """Read each passage at each of its triggers. Keep the reading that is likeliest to be positive on the
+    first question, or the surest where no label is the positive one."""
     choices = [
         [
             Passage(p.texts, (place, *span))
@@ -112,13 +174,13 @@ def read_at_triggers(
         or [p]
         for p in passages
     ]
-    readings = [reading for some in choices for reading in some]
-    probabilities = model.probabilities(readings)
-    options, positive = model.about.question.options, model.about.positive
-    merit = probabilities[:, options.index(positive)] if positive else probabilities.max(1)
+    focused = [passage for some in choices for passage in some]
+    readings, taught = model.read(focused), model.about.taught[0]
+    chances = model.chances(readings[0])[readings[0].starts[:-1]]
+    merit = chances[:, taught.question.options.index(taught.positive)] if taught.positive else chances.max(1)
     ends = np.cumsum([len(some) for some in choices], dtype=int)
     best = [
         end - len(some) + int(merit[end - len(some) : end].argmax())
         for some, end in zip(choices, ends, strict=True)
     ]
-    return [readings[row] for row in best], probabilities[best]
+    return [focused[row] for row in best], [reading.only(best) for reading in readings]

@@ -13,7 +13,7 @@ from dissensus.core.annotations import Annotations
 from dissensus.core.errors import DataError, UsageError, listing, plural
 from dissensus.core.pseudonyms import pseudonymous, pseudonyms
 from dissensus.core.results import Result
-from dissensus.files.output import check_file, check_folder, new_file, new_folder
+from dissensus.files.output import check_folder, new_file, new_folder
 from dissensus.files.progress import track
 from dissensus.report import sections as parts
 from dissensus.report.page import Section, page
@@ -21,8 +21,9 @@ from dissensus.report.tables import write_tables
 from dissensus.stats.groups import columns_of, groups
 from dissensus.stats.small_groups import FEWEST, OTHERS, without_small_groups
 from dissensus.workflows.agree import agree, load_at
+from dissensus.workflows.answered import page_path
 from dissensus.workflows.audit import audit
-from dissensus.workflows.compare import answered_rounds, compare
+from dissensus.workflows.compare import answered_rounds, compare_rounds
 from dissensus.workflows.diagnose import diagnose
 from dissensus.workflows.load import Data, Names, Options, load, names
 
@@ -112,16 +113,12 @@ def sections_of(
         lambda: parts.audit_section(audit(compared, seed=seed)),
     ]
     if len(answered_rounds(data)) > 1:
-        jobs.insert(2, lambda: parts.comparison_section(compare(data, level=level, rename=rename)))
+        jobs.insert(2, lambda: parts.comparison_section(compare_rounds([data], level, rename, {})))
     return [section for job in track(jobs, "Drawing the report") if (section := job()).parts]
 
 
 def _destinations(out: str | Path | None, tables: str | Path | None) -> tuple[Path | None, Path | None]:
-    file, folder = (None if path is None else Path(path) for path in (out, tables))
-    if file:
-        if file.suffix.lower() not in (".html", ".htm"):
-            raise UsageError(f"--out is {file}. The report is a web page, so end its name with .html.")
-        check_file(file)
+    file, folder = page_path(out), None if tables is None else Path(tables)
     if folder:
         if file and file.resolve().is_relative_to(folder.resolve()):
             raise UsageError(

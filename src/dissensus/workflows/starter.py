@@ -6,7 +6,7 @@ from typing import Any
 
 from dissensus.core.errors import note
 from dissensus.files.output import cache_folder
-from dissensus.models.model import ABOUT
+from dissensus.models.folder import is_model
 from dissensus.models.recipe import SMALL_ENCODER
 from dissensus.workflows.train import train
 
@@ -23,7 +23,7 @@ def starter_model() -> Path:
     """The cached model's folder, whose name changes with the set and the recipe."""
     version = hashlib.sha256(STARTER_SET.read_bytes() + repr(RECIPE).encode()).hexdigest()[:12]
     folder = cache_folder() / f"starter-{version}"
-    if not (folder / ABOUT).is_file():
+    if not is_model(folder):
         note("Training the starter model. This happens once, and takes a minute or two.")
         train(STARTER_SET, folder, **RECIPE)
     return folder

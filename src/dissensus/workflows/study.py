@@ -15,7 +15,7 @@ import polars as pl
 from dissensus.core.annotations import ONLY_ROUND, Annotations, pick
 from dissensus.core.codebook import Codebook
 from dissensus.core.errors import DataError, UsageError, listing, note, plural
-from dissensus.core.question import fold
+from dissensus.core.question import REJECTION, fold
 from dissensus.files.output import new_folder
 from dissensus.report.study import Added, Backup, Created, Forgotten, Imported, Invite, Invites, RoundState
 from dissensus.study import people, prolific, rounds
@@ -200,9 +200,7 @@ def prepare(store: Store) -> None:
 def _edited(folder: Path, round: Round) -> bool:
     try:
         book = read_codebook(folder)
-        differs = (
-            book.model_dump() != round.book.model_dump() and rounds.REJECTION not in round.book.questions
-        )
+        differs = book.model_dump() != round.book.model_dump() and REJECTION not in round.book.questions
         return differs or read_guidelines(folder, book) != round.guidelines
     except DataError:  # a half-made edit must not stop the open round
         return True

@@ -5,8 +5,8 @@ import pytest
 
 import dissensus
 from dissensus import DataError, UsageError, bootstrap
+from dissensus.core.question import REJECTION
 from dissensus.study import progress
-from dissensus.study.rounds import REJECTION
 from dissensus.workflows.study import prepare
 
 

@@ -10,13 +10,12 @@ import polars as pl
 
 from dissensus.core.annotations import Annotations
 from dissensus.core.errors import DataError, UsageError, listing, note
-from dissensus.core.question import Question
+from dissensus.core.question import REJECTION, Question
 from dissensus.corpus.duplicates import duplicate_groups, repeats_of
 from dissensus.files.output import new_folder
 from dissensus.files.text import parse_json, read_text
 from dissensus.formats.columns import Columns
 from dissensus.study.folder import read_codebook
-from dissensus.study.rounds import REJECTION
 from dissensus.workflows.bootstrap.plan import FILE, Plan
 from dissensus.workflows.bootstrap.rounds import unanswered, with_rejections
 from dissensus.workflows.bootstrap.rows import NO_ROWS, labelled_rows, rows_of, saved, shuffled, texts

@@ -11,11 +11,11 @@ import polars as pl
 
 from dissensus.core.annotations import Annotations
 from dissensus.core.codebook import Codebook
-from dissensus.core.question import fold
+from dissensus.core.question import REJECTION, fold
 from dissensus.study import progress
 from dissensus.study.folder import open_store, read_codebook
 from dissensus.study.items import spread, stored_items
-from dissensus.study.rounds import REJECTION, round_ids
+from dissensus.study.rounds import round_ids
 from dissensus.workflows.bootstrap.plan import REJECT
 from dissensus.workflows.study import begin
 

@@ -130,7 +130,6 @@ def test_an_item_with_no_text_gets_no_label(model):
         (TRAIN.filter(label="good"), {}, DataError, "two labels or more"),
         (TRAIN.drop("text").with_row_index("item"), {}, DataError, "no text"),
         (TRAIN.drop("label"), {}, DataError, "--label COLUMN"),
-        (TRAIN.with_columns(other="label"), {"label": ["label", "other"]}, UsageError, "--question"),
         (TRAIN, {"epochs": 0}, UsageError, "above 0"),
         (TRAIN, {"frozen": 3}, UsageError, "has 2 layers"),
     ],
@@ -158,3 +157,12 @@ def test_a_real_encoder_learns_from_a_few_rows(tmp_path):
     model = dissensus.train(data, tmp_path / "m", encoder="sentence-transformers/all-MiniLM-L6-v2").model
     new = pl.DataFrame({"item": [1, 2], "text": ["Wonderful rains.", "Awful rains."]})
     assert dissensus.predict(model, new).frame["label"].to_list() == ["yes", "no"]
+
+
+def test_predictions_never_join_peoples_answers(model, write, tmp_path):
+    labels = write(
+        "l.csv", "item,text,annotator,label\n1,the rain is good,A,good\n1,the rain is good,B,bad\n"
+    )
+    said = dissensus.predict(model, labels, tmp_path / "p.csv").out
+    with pytest.raises(DataError, match="nobody's answers"):
+        dissensus.agree([labels, said])
