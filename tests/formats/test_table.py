@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dissensus import DataError, UsageError, load
+from dissensus import DataError, UsageError, export, load
 
 
 def said(data):
@@ -193,3 +193,11 @@ def test_sbic_counts_each_person_once(shared):
         198,
         4_673,
     )
+
+
+def test_a_focus_on_a_repeated_word_of_a_later_field_survives_export(write, tmp_path):
+    table = write(
+        "t.csv", "item,annotator,label,post,comment,focus\n1,A,x,We hope.,I hope you hope,Comment:11:15\n"
+    )
+    again = load(export(table, out=tmp_path / "e.csv").out)
+    assert again.items["focus"].to_list() == [{"field": "comment", "start": 11, "end": 15}]

@@ -33,6 +33,13 @@ def passages_of(items: pl.DataFrame, fields: Sequence[str]) -> list[Passage]:
     ]
 
 
+def written_focus(items: pl.DataFrame, fields: Sequence[str]) -> pl.Series:
+    """Each focus as `start:end`, or as `FIELD:start:end` where it is not in the first field."""
+    at = pl.col("focus").struct
+    named = pl.when(at["field"] != next(iter(fields), "")).then(at["field"] + ":").otherwise(pl.lit(""))
+    return items.select(focus=pl.concat_str(named, at["start"], pl.lit(":"), at["end"])).to_series()
+
+
 def locate(text: str, focus: str, where: str) -> tuple[int, int]:
     """The span of a focus given as `start:end` in code points, or as words to find in the text."""
     focus = focus.strip()

@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from dissensus.core.errors import note
+
 NEAR = 0.7  # the share of their runs of four characters that near-duplicates have in common (Jaccard)
 _RUN, _BANDS, _ROWS = 4, 24, 4  # a pair right at NEAR shares a band 998 times in 1,000
 
@@ -28,6 +30,22 @@ def duplicate_groups(texts: Sequence[str], near: bool = True) -> Groups:
     places = {key: place for place, key in enumerate(distinct)}
     groups = np.array([places[key] for key in keys], np.intp)
     return _near_groups(distinct)[groups] if near and distinct else groups
+
+
+def inseparable(texts: Sequence[str]) -> Groups:
+    """The groups that a split must keep whole: near-duplicates, unless a template made many alike."""
+    near, exact = duplicate_groups(texts), duplicate_groups(texts, near=False)
+    if len(set(exact[near == np.bincount(near).argmax()])) > max(10, len(set(exact)) / 4):
+        note("Over a quarter of the texts are variations of one, so only exact duplicates are kept together.")
+        return exact
+    return near
+
+
+def joined(groups: Groups, others: Groups) -> Groups:
+    """Groups that hold together whatever either grouping does."""
+    size = groups.max() + 1
+    links = coo_array((np.ones(len(groups)), (groups, size + others)), (size + others.max() + 1,) * 2)
+    return np.asarray(connected_components(links, directed=False)[1][groups], np.intp)
 
 
 def repeats_of(texts: Sequence[str], others: Sequence[str], near: bool = True) -> NDArray[np.bool_]:

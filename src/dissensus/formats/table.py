@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -148,6 +149,8 @@ def _focus(sheet: Sheet, fields: Sequence[str], column: str) -> pl.Series:
     def place(index: int, focus: str, texts: Sequence[str | None]) -> dict[str, object]:
         holding = (i for i, text in enumerate(texts) if focus.strip().casefold() in (text or "").casefold())
         field = next(holding, 0)
+        if (named := re.fullmatch(r"(.+):(\d+:\d+)", focus.strip())) and sheet.find(named[1]) in fields:
+            field, focus = fields.index(sheet.need(named[1])), named[2]
         start, end = locate(texts[field] or "", focus, sheet.where(index))
         return {"field": fields[field], "start": start, "end": end}
 

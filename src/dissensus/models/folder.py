@@ -2,6 +2,8 @@
 
 import json
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -39,17 +41,21 @@ def is_model(source: object) -> bool:
     return isinstance(source, str | Path) and Path(source, ABOUT).is_file()
 
 
-def open_model(folder: str | Path) -> Model:
-    folder = Path(folder)
+def read_about(folder: str | Path) -> About:
     if not is_model(folder):
         raise DataError(
             f"{folder} is not a model: it has no {ABOUT}. Name a folder that `dissensus train` wrote."
         )
-    try:
-        stored = json.loads((folder / ABOUT).read_bytes())
+    with _unless_damaged(folder):
+        stored = json.loads(Path(folder, ABOUT).read_bytes())
         if stored["format"] > FORMAT:
             raise DataError(f"{folder} has model format {stored['format']}, which needs a newer Dissensus.")
-        about = TypeAdapter(About).validate_python(_migrated(stored))
+        return TypeAdapter(About).validate_python(_migrated(stored))
+
+
+def open_model(folder: str | Path) -> Model:
+    folder, about = Path(folder), read_about(folder)
+    with _unless_damaged(folder):
         nets = []
         for home, prefix in zip(
             _homes(folder, about), [m.prefix for m in about.members] or [""], strict=True
@@ -58,6 +64,12 @@ def open_model(folder: str | Path) -> Model:
             nets[-1].head.load_state_dict(load_file(home / HEAD))
         personal = about.people.traits and not about.members
         return Model(about, nets, safetensors.numpy.load_file(folder / VIEWS) if personal else {})
+
+
+@contextmanager
+def _unless_damaged(folder: str | Path) -> Iterator[None]:
+    try:
+        yield
     except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
         raise DataError(
             f"The model in {folder} is damaged ({error!r}). Copy it anew, or train it again."

@@ -12,11 +12,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from dissensus.core.annotations import FOCUS, by_id
-from dissensus.core.errors import DataError, listing, note, plural
+from dissensus.core.errors import DataError, listing, plural
 from dissensus.core.labels import positive_label
 from dissensus.core.question import Question
 from dissensus.corpus.draws import deal, draw, lots
-from dissensus.corpus.duplicates import duplicate_groups, repeats_of
+from dissensus.corpus.duplicates import inseparable, repeats_of
 from dissensus.corpus.triggers import Triggers
 from dissensus.workflows.pool import Pool, tidy
 
@@ -146,10 +146,7 @@ def add_negatives(
 def split_pool(pool: Pool, by: list[str], shares: list[float], seed: int) -> dict[str, pl.DataFrame]:
     columns = list(dict.fromkeys(filter(None, [pool.label, *by])))
     strata = [str(row) for row in tidy(pool.rows, columns)[columns].rows()] or [""] * pool.rows.height
-    groups, exact = (duplicate_groups(pool.texts.to_list(), near) for near in (True, False))
-    if len(set(exact[groups == np.bincount(groups).argmax()])) > max(10, len(set(exact)) / 4):
-        note("Over a quarter of the texts are variations of one, so only exact duplicates are kept together.")
-        groups = exact
+    groups = inseparable(pool.texts.to_list())
     places = pl.Series(deal(groups.tolist(), strata, lots(pool.rows["item"], seed, "split").tolist(), shares))
     parts = {part: pool.rows.filter(places == place) for place, part in enumerate(PARTS) if shares[place]}
     if empty := [part for part, rows in parts.items() if rows.is_empty()]:

@@ -224,21 +224,21 @@ def _apart(sample: Annotations, items: pl.Series, columns: list[str], where: Any
 
 
 def _fields(model: Path) -> Sequence[str]:
-    from dissensus.models.folder import open_model
+    from dissensus.models.folder import read_about
 
-    return open_model(model).about.fields
+    return read_about(model).fields
 
 
 def _trained_on(model: Path, data: Annotations) -> list[bool]:
     from dissensus.models.about import fingerprint
-    from dissensus.models.folder import open_model
+    from dissensus.models.folder import read_about
     from dissensus.workflows.predict import passages_for
 
     if data.items.is_empty():
         return []
-    net = open_model(model)
-    known = set(net.about.trained_on)
-    return [fingerprint(passage) in known for passage in passages_for(net, data)]
+    about = read_about(model)
+    known = set(about.trained_on)
+    return [fingerprint(passage) in known for passage in passages_for(about, data)]
 
 
 def _predicted(model: Path, data: Annotations) -> pl.DataFrame:

@@ -60,7 +60,7 @@ def explain(
         errors = pl.DataFrame(
             schema=dict.fromkeys(("item", "text", "truth", "said", "confidence"), pl.String)
         )
-    passages = dict(zip(annotations.items["item"], passages_for(net, annotations), strict=True))
+    passages = dict(zip(annotations.items["item"], passages_for(net.about, annotations), strict=True))
     chosen = [*dict.fromkeys([*errors["item"], *passages])][:items]
     focused = any(passage.focus for passage in passages.values())
     explained = [

@@ -1,14 +1,14 @@
 """Answers as a table that other tools, and `import`, can read."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 
 import polars as pl
 
 from dissensus.core.annotations import Annotations
 from dissensus.core.errors import UsageError, note
+from dissensus.core.focus import written_focus
 from dissensus.core.pseudonyms import pseudonymous
 from dissensus.core.question import fold
 from dissensus.core.results import Result
@@ -109,14 +109,8 @@ def _named(path: Path, format: str | None) -> Path:
 
 
 def _items(data: Annotations, hidden: bool) -> pl.DataFrame:
-    """Each item's columns. A reader takes start:end to be in the first field, so a focus elsewhere is its words."""
     shown = [*data.fields, *(data.hidden if hidden else ())]
-    focus = [_focus(row, data.fields) for row in data.items.drop_nulls("focus").iter_rows(named=True)]
-    places = data.items.drop_nulls("focus").select("item", focus=pl.Series(focus, dtype=pl.String))
     columns = (pl.col(name).alias(exported_name(name)) for name in shown)
-    return data.items.select("item", *columns).join(places, on="item", how="left")
-
-
-def _focus(row: Mapping[str, Any], fields: Sequence[str]) -> str:
-    field, start, end = row["focus"].values()
-    return f"{start}:{end}" if field == fields[0] else str(row[field][start:end])
+    names = {name: exported_name(name) for name in data.fields}
+    moved = data.items.select(pl.col("focus").struct.with_fields(pl.field("field").replace(names)))
+    return data.items.select("item", *columns, written_focus(moved, [*names.values()]))

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from dissensus.core.annotations import pick
 from dissensus.core.errors import DataError, UsageError, note, plural
 from dissensus.core.units import Rows, Said, exclusive
-from dissensus.corpus.duplicates import duplicate_groups
+from dissensus.corpus.draws import deal, lots
+from dissensus.corpus.duplicates import inseparable, joined
 from dissensus.models.checkpoints import Job
 from dissensus.models.learn import learn
-from dissensus.stats.folds import folds_of, joined
 from dissensus.stats.tallies import Forecast
 from dissensus.workflows.recipe import Plan
 from dissensus.workflows.trial import Heard, Trial, trial_of
@@ -23,9 +23,7 @@ def item_folds(plan: Plan, count: int, group: str | None = None, fewest: int | N
     """Each item's fold. Duplicates stay together, as do near-duplicates and the items with one value of `group`."""
     course, items = plan.course(), plan.data.items
     texts = ["\n".join(passage.texts) for passage in course.passages]
-    groups = duplicate_groups(texts)
-    if len(np.unique(groups)) < len(np.unique(exact := duplicate_groups(texts, near=False))) / 2:
-        groups = exact  # texts made from a few patterns all resemble each other
+    groups = inseparable(texts)
     if group:
         values = items[pick(group, plan.data.hidden + list(plan.data.fields), "column")]
         ranks = values.rank("dense").cast(pl.Int64).fill_null(0).to_numpy()
@@ -38,7 +36,8 @@ def item_folds(plan: Plan, count: int, group: str | None = None, fewest: int | N
         )
     said = course.said[0]
     labels = np.nan_to_num(said.shares[said.starts[:-1]]).argmax(1) * exclusive(said.question)
-    return folds_of(groups, labels.tolist(), count, plan.recipe.seed)
+    luck = lots(texts, plan.recipe.seed, f"{count} folds").tolist()
+    return np.array(deal(groups.tolist(), [*map(str, labels)], luck, [1] * count))
 
 
 def held_out(plan: Plan, taught: NDArray[np.bool_], scored: NDArray[np.bool_], job: Job) -> Trial:
@@ -72,8 +71,9 @@ def _people_folds(annotators: pl.DataFrame, count: int, seed: int) -> list[list[
     if annotators.height < 2:
         raise DataError("--views profile is scored on annotators that it never met, so it needs two or more.")
     count = min(count, annotators.height)
-    folds = folds_of(np.arange(annotators.height), annotators[:, 1].to_list(), count, seed)
-    return [annotators["annotator"].filter(folds == fold).to_list() for fold in range(count)]
+    names, strata = annotators["annotator"], [*map(str, annotators[:, 1])]
+    folds = np.array(deal(range(len(names)), strata, lots(names, seed).tolist(), [1] * count))
+    return [names.filter(folds == fold).to_list() for fold in range(count)]
 
 
 def _strangers_only(trial: Trial) -> Trial:

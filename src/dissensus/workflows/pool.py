@@ -9,6 +9,7 @@ import polars as pl
 
 from dissensus.core.annotations import Annotations, pick
 from dissensus.core.errors import DataError, note
+from dissensus.core.focus import written_focus
 from dissensus.core.labels import labels_of
 from dissensus.core.tidy import spellings
 from dissensus.files.sheet import Sheet
@@ -57,19 +58,8 @@ class Pool:
         self.rows = self.rows.with_columns(values.alias(name))
 
     def spell_focus(self) -> None:
-        """A reader takes start:end to be in the first field, so a focus elsewhere is written as its words."""
-        spelled = [
-            (at := row["focus"])
-            and (
-                f"{at['start']}:{at['end']}"
-                if at["field"] == self.fields[0]
-                else row[at["field"]][at["start"] : at["end"]]
-            )
-            for row in self.rows.select("focus", *self.fields).iter_rows(named=True)
-        ]
-        self.rows = (
-            self.rows.with_columns(focus=pl.Series(spelled)) if any(spelled) else self.rows.drop("focus")
-        )
+        spelled = written_focus(self.rows, self.fields)
+        self.rows = self.rows.with_columns(spelled) if spelled.count() else self.rows.drop("focus")
 
     def sheet(self) -> Sheet:
         return Sheet("The data", self.rows, "of item " + self.rows["item"])

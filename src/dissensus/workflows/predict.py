@@ -18,7 +18,7 @@ from dissensus.core.units import Floats, Rows, value_of
 from dissensus.corpus.triggers import Triggers
 from dissensus.files.tables import write_table
 from dissensus.formats.columns import Columns
-from dissensus.models.about import Taught
+from dissensus.models.about import About, Taught
 from dissensus.models.folder import open_model
 from dissensus.models.model import Model, Reading
 from dissensus.stats.tallies import points
@@ -62,7 +62,7 @@ def predict(
     places = places_of(net, options)
     annotations = load(data, items_only=True, likely=Columns(text=net.about.fields), **options)
     audience = audience_of(as_, net.about, annotations.annotators)
-    passages = passages_for(net, annotations)
+    passages = passages_for(net.about, annotations)
     readings = readings_of(net, passages)
     # An item that nobody could read gets no label, rather than the model's guess at nothing.
     has_text = pl.Series([bool("".join(passage.texts).strip()) for passage in passages], dtype=pl.Boolean)
@@ -130,9 +130,9 @@ def places_of(model: Model, options: Options) -> list[int]:
     return sorted({known.index(pick(name, known, "question")) for name in wanted}) or [*range(len(known))]
 
 
-def fields_for(model: Model, data: Annotations) -> Sequence[str]:
+def fields_for(about: About, data: Annotations) -> Sequence[str]:
     """The data's fields, by the names of the model's or else in the order given."""
-    wanted = model.about.fields
+    wanted = about.fields
     fields = wanted if set(wanted) <= set(data.fields) else data.fields
     if len(fields) != len(wanted):
         raise DataError(
@@ -142,8 +142,8 @@ def fields_for(model: Model, data: Annotations) -> Sequence[str]:
     return fields
 
 
-def passages_for(model: Model, data: Annotations) -> list[Passage]:
-    fields = fields_for(model, data)
+def passages_for(about: About, data: Annotations) -> list[Passage]:
+    fields = fields_for(about, data)
     if data.items.is_empty():
         raise DataError("The data has no items.")
     return passages_of(data.items, fields)

@@ -94,7 +94,7 @@ def trial_of(
     places: Sequence[int] | None = None,
 ) -> Trial:
     about, rounds = model.about, data.counted_rounds
-    fields = dict(zip(about.fields, fields_for(model, data), strict=True))
+    fields = dict(zip(about.fields, fields_for(about, data), strict=True))
     matches = _matches(
         data, {place: about.taught[place].question for place in places or range(len(about.taught))}
     )
@@ -110,7 +110,7 @@ def trial_of(
     )
     if data.items.is_empty():
         raise DataError(f"No item has an answer or a verdict for {listing(data.questions)}.")
-    passages = passages_for(model, data)
+    passages = passages_for(about, data)
     readings, questions = readings_of(model, passages), []
     for place, question in zip(matches, data.questions.values(), strict=True):
         taught = about.taught[place]

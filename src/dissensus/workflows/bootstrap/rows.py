@@ -9,7 +9,7 @@ import polars as pl
 
 from dissensus.core.annotations import FOCUS, Annotations
 from dissensus.core.errors import DataError
-from dissensus.core.focus import passages_of
+from dissensus.core.focus import passages_of, written_focus
 from dissensus.core.labels import labels_of
 from dissensus.core.question import Question
 from dissensus.files.text import read_bytes
@@ -48,8 +48,7 @@ def shuffled(rows: pl.DataFrame, *seed: object) -> pl.DataFrame:
 def annotations(rows: pl.DataFrame, question: str, fields: Sequence[str]) -> Annotations:
     """Rows as a model takes them. A model's label is a verdict that says so, and never an answer."""
     rows = rows.with_columns(item=pl.int_range(pl.len()).cast(pl.String))  # two files may share an id
-    focus = [at and {"field": fields[at[0]], "start": at[1], "end": at[2]} for at in rows["focus"].to_list()]
-    items = rows.select("item", *_fields(fields), focus=pl.Series(focus, dtype=FOCUS))
+    items = rows.select("item", *_fields(fields), _focus(rows, fields))
     if "basis" not in rows.columns:
         return Annotations.of([], items=items, fields=fields)
     said = rows.select("item", question=pl.lit(question), value="label", source="basis")
@@ -65,12 +64,12 @@ def annotations(rows: pl.DataFrame, question: str, fields: Sequence[str]) -> Ann
 def readable(rows: pl.DataFrame, fields: Sequence[str], *columns: str, words: bool = False) -> pl.DataFrame:
     """The first of these columns, the fields, any focus, and the other columns. The focus is in `words` for
     people, and otherwise as the readers find it again."""
-    focus = [
-        at and (parts[at[0]][at[1] : at[2]] if words or at[0] else f"{at[1]}:{at[2]}")
-        for parts, at in rows.select("texts", "focus").iter_rows()
-    ]
     apart = [f"{name} (text)" if name in columns else name for name in fields]
-    marked = [pl.Series("focus", focus, pl.String)] if any(focus) else []
+    focus = written_focus(_focus(rows, apart).to_frame(), apart)
+    if words:
+        spans = rows.select("texts", "focus").iter_rows()
+        focus = pl.Series("focus", [at and parts[at[0]][at[1] : at[2]] for parts, at in spans], pl.String)
+    marked = [focus] if focus.count() else []
     return rows.select(columns[0], *_fields(apart), *marked, *columns[1:])
 
 
@@ -79,6 +78,11 @@ def saved(path: Path) -> pl.DataFrame:
         return pl.read_parquet(read_bytes(path.with_suffix(".parquet")))
     except pl.exceptions.PolarsError as error:
         raise DataError(f"{path}.parquet is damaged ({error}). Restore it.") from None
+
+
+def _focus(rows: pl.DataFrame, fields: Sequence[str]) -> pl.Series:
+    spans = [at and {"field": fields[at[0]], "start": at[1], "end": at[2]} for at in rows["focus"].to_list()]
+    return pl.Series("focus", spans, FOCUS)
 
 
 def _fields(names: Sequence[str]) -> list[pl.Expr]:

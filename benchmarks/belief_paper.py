@@ -1,0 +1,52 @@
+"""Tables 1 to 4 of Alexeeva et al. (2023): votes against reviewed labels, and marked against unmarked triggers.
+
+    python benchmarks/belief_paper.py [--exact]
+
+A small encoder with a short recipe stands in, unless --exact asks for the paper's, which wants a GPU.
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import dissensus
+
+SMALL = {"encoder": "sentence-transformers/paraphrase-MiniLM-L3-v2", "epochs": 2}
+EXACT = {
+    "encoder": "google-bert/bert-base-cased",
+    "plain": True,
+    "epochs": 20,
+    "rate": 5e-5,
+    "assumed": 2,  # all of them, in every epoch
+    "marks": "<t> </t>",
+}
+CONDITIONS = {
+    "reviewed": {"mark": False},
+    "votes-0.5": {"mark": False, "labels": "votes:0.5"},
+    "votes-1.0": {"mark": False, "labels": "votes:1.0"},
+    "marked": {},
+}
+SHOWN = ("precision", "recall", "f1")
+
+
+def against_reviewed(kind, folder, names, **options):
+    contest = dissensus.compare(*(folder / f"{kind}-{name}" for name in names), **options)
+    for name, scores in contest.models.items():
+        gap = contest.differences.get(name, {}).get("f1")
+        tested = f"; F1 {gap.difference:+.3f}, p {gap.p:.4f}" if gap else ""
+        print(Path(name).name, ", ".join(f"{score} {scores[score]}" for score in SHOWN) + tested, flush=True)
+
+
+if __name__ == "__main__":
+    recipe = EXACT if "--exact" in sys.argv else SMALL
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        for name, condition in CONDITIONS.items():
+            dissensus.train("beliefs", folder / f"test-{name}", **recipe, **condition)
+            # As in the paper, each is cross-validated against the labels that it learns from.
+            spread = dissensus.evaluate(
+                "beliefs", folds=5, out=folder / f"folds-{name}", **recipe, **condition
+            ).spread
+            print(f"folds-{name}", ", ".join(f"{score} {spread[score]}" for score in SHOWN), flush=True)
+        against_reviewed("folds", folder, ["reviewed", "marked"])
+        against_reviewed("test", folder, CONDITIONS, on="beliefs:test")
