@@ -71,6 +71,12 @@ _DATA_OPTIONS: dict[str, tuple[Any, Any, str, str]] = {
     "focus": (str | None, None, _COLUMNS, "The column with the words in focus, or their start:end."),
     "verdict": (str | None, None, _COLUMNS, "The column of reviewed or gold labels."),
     "reason": (str | None, None, _COLUMNS, "The column of reasons."),
+    "counts": (
+        str | None,
+        None,
+        _COLUMNS,
+        "Columns that count the votes for a label each, joined by commas.",
+    ),
     "order": (str | None, None, _COLUMNS, "The labels of a scale, lowest first, joined by commas."),
     "sets": (bool, False, _COLUMNS, "Read a|b as a set of labels."),
     "repeats": (

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-import dissensus
 from dissensus.cli.common import command
 from dissensus.core.results import Result
 
@@ -19,8 +18,9 @@ Documents = Annotated[
 @command(app)
 def sentences(paths: Documents, out: Annotated[Path, typer.Option(help="The table to write.")]) -> Result:
     """Split documents into sentences, each with its page and paragraph."""
-    result: Result = dissensus.sentences(paths, out)
-    return result
+    from dissensus.workflows.sentences import sentences
+
+    return sentences(paths, out)
 
 
 @command(app)
@@ -37,7 +37,6 @@ def mine(
     threshold: Annotated[float, typer.Option(help="The lowest score that counts as a belief.")] = 0.5,
 ) -> Result:
     """Find the sentences in documents that state a belief."""
-    result: Result = dissensus.mine(
-        paths, out, model=model, topic=topic, triggers=triggers, threshold=threshold
-    )
-    return result
+    from dissensus.workflows.mine import mine
+
+    return mine(paths, out, model=model, topic=topic, triggers=triggers, threshold=threshold)

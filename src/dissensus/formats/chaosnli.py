@@ -6,11 +6,10 @@ import polars as pl
 
 from dissensus.core.annotations import Annotations
 from dissensus.core.errors import DataError
-from dissensus.core.question import Question, in_order
 from dissensus.files.tables import from_records
 from dissensus.files.text import parse_json
+from dissensus.formats.counts import MOST_VOTES, from_votes
 
-MOST_VOTES = 10_000  # for one label of one item
 _LABELS = {"e": "entailment", "n": "neutral", "c": "contradiction"}
 
 
@@ -43,9 +42,6 @@ def read_chaosnli(text: str, path: Path) -> Annotations:
         counts += own
     sheet = from_records(items, str(path))
     sheet.refuse(pl.col("item").is_duplicated(), "this uid stands on another row too. Keep one.")
-    votes = pl.DataFrame(counts, ["item", "value", "votes"], orient="row").filter(pl.col("votes") > 0)
-    answers = votes.select("item", pl.col("value").repeat_by("votes"), question=pl.lit("label")).explode(
-        "value"
-    )
-    question = Question("label", "choice", in_order(votes["value"]))
-    return Annotations.of([question], answers, items=sheet.frame, fields=sheet.frame.columns[1:])
+    votes = pl.DataFrame(counts, {"item": pl.String, "value": pl.String, "votes": pl.Int64}, orient="row")
+    fields = sorted(sheet.frame.columns[1:], key=lambda name: (name != "premise", name))
+    return from_votes(votes, sheet.frame, fields, str(path))

@@ -23,12 +23,13 @@ from dissensus.corpus.draws import lots
 from dissensus.corpus.duplicates import duplicate_groups
 from dissensus.files.output import cache_folder
 from dissensus.files.progress import track
-from dissensus.files.tables import check_table, write_table
+from dissensus.files.tables import write_table
 from dissensus.files.text import read_text
 from dissensus.formats.chat import Message, Refusal, Server, Trouble
 from dissensus.formats.prompt import Item, as_reply, briefing, read_reply, shown
 from dissensus.stats.intervals import wilson
 from dissensus.stats.stand_in import StandIn, stand_in
+from dissensus.workflows.answered import table_path
 from dissensus.workflows.brief import read_brief
 from dissensus.workflows.load import Data, Names, Options, names
 from dissensus.workflows.pool import main_field
@@ -110,8 +111,7 @@ def ask(
             "examples, limit, retries, timeout, parallel or epsilon is out of range. See ask --help."
         )
     server, settings = Server(url.strip(), retries, timeout), _settings(setting)
-    if out:
-        check_table(Path(out))
+    path = table_path(out)
     whole, book, rules = read_brief(data, codebook, options)
     system = briefing(book, read_text(Path(guidelines)).replace("\r\n", "\n") if guidelines else rules)
     if model is None and len(served := server.models()) > 1:
@@ -152,15 +152,13 @@ def ask(
     )
     fields = [name for name in book.fields if name not in frame.columns]
     frame = frame.join(whole.items.select("item", *fields), on="item", maintain_order="left")
-    if out:
-        write_table(frame, Path(out))
+    if path:
+        write_table(frame, path)
     failed = [{"item": item, "problem": o.problem} for item, o in outcomes.items() if o.problem]
     if failed:
         note(f"{plural(len(failed), 'item')} got no answer, and no label. Another run asks only about those.")
     cached, shots = sum(o.cached for o in outcomes.values()), [example["item"] for example, _ in taught]
-    return Asked(
-        model, len(rows), cached, failed, shots, epsilon, questions, Path(out) if out else None, frame
-    )
+    return Asked(model, len(rows), cached, failed, shots, epsilon, questions, path, frame)
 
 
 def _settings(given: Mapping[str, Any] | Names) -> dict[str, Any]:

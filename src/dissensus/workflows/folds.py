@@ -99,7 +99,6 @@ def _pooled(trials: Sequence[Trial], plan: Plan) -> Trial:
 
     questions = [
         Heard(
-            parts[0].taught,
             [text for heard in parts for text in heard.texts],
             Said.joined([heard.said for heard in parts]),
             stacked([heard.forecast for heard in parts]),

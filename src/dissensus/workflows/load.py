@@ -13,6 +13,7 @@ from dissensus.files.text import parse_json, read_text
 from dissensus.formats.beliefs import SPLITS, read_beliefs
 from dissensus.formats.chaosnli import is_chaosnli, read_chaosnli
 from dissensus.formats.columns import Columns
+from dissensus.formats.counts import read_counts
 from dissensus.formats.lewidi import is_lewidi, read_lewidi
 from dissensus.formats.predictions import refuse_predictions
 from dissensus.formats.table import read_answers, read_items
@@ -36,6 +37,7 @@ class Options(TypedDict, total=False):
     focus: str | None
     verdict: str | None
     reason: str | None
+    counts: Names
     order: Names
     sets: bool
     repeats: str
@@ -123,6 +125,10 @@ def _read(source: Data, options: Options, items_only: bool, likely: Columns, mix
     if items_only:
         return read_items(sheet, columns)
     columns = replace(columns, profile=columns.profile or [*filter(sheet.find, likely.profile)])
+    if counts := names(options.get("counts")):
+        if columns.annotator or options.get("label"):
+            raise UsageError("--counts is for a table with no annotators, and takes the place of --label.")
+        return read_counts(sheet, columns, counts)
     if mixed and not columns.annotator:
         refuse_predictions(sheet)
     return read_answers(sheet, columns, options.get("sets", False), names(options.get("annotators")))

@@ -21,7 +21,7 @@ from dissensus.formats.columns import Columns
 from dissensus.models.about import About, Taught
 from dissensus.models.folder import open_model
 from dissensus.models.model import Model, Reading
-from dissensus.stats.tallies import points
+from dissensus.stats.tallies import chosen, points
 from dissensus.workflows.answered import table_path
 from dissensus.workflows.audience import As, audience_of
 from dissensus.workflows.load import Data, Options, load, names
@@ -72,8 +72,9 @@ def predict(
     for place in places:
         taught, reading = net.about.taught[place], readings[place]
         chances = np.sum([share * net.chances(reading, profile) for profile, share in audience], axis=0)
+        held = None if taught.exclusive else chosen(chances, False, taught.cut)
         texts = net.about.texts(place, passages)
-        part = prediction_frame(taught, chances, reading.starts, texts).select(
+        part = prediction_frame(taught.question, chances, held, reading.starts, texts).select(
             pl.when(has_text).then(pl.all())
         )
         parts.append(annotations.items.select("item", question=pl.lit(taught.question.name)).hstack(part))
@@ -90,16 +91,19 @@ def predict(
     return Predictions(first, len(passages), counts[first], counts, path, frame)
 
 
-def prediction_frame(taught: Taught, chances: Floats, starts: Rows, texts: Sequence[str]) -> pl.DataFrame:
-    """A row for each item. Of a set or of spans, `confidence` is that of the least sure part. Spans have their
-    likeliest word's `p`, and their most contested word's `contested`: the chance that two answers differ."""
-    question = taught.question
-    if taught.exclusive:
+def prediction_frame(
+    question: Question, chances: Floats, held: Floats | None, starts: Rows, texts: Sequence[str]
+) -> pl.DataFrame:
+    """A row for each item. `held` marks the options given, where there can be several, and `confidence` is then
+    that of the least sure part. Spans have their likeliest word's `p`, and their most contested word's
+    `contested`: the chance that two answers differ."""
+    if held is None:
         labels = [question.options[option] for option in chances.argmax(1)]
         confidence, same = chances.max(1), (chances**2).sum(1)
     else:
-        held = chances >= taught.cut
-        labels = [value_of(question, *pair) for pair in zip(np.split(held, starts[1:-1]), texts, strict=True)]
+        labels = [
+            value_of(question, *pair) for pair in zip(np.split(held > 0, starts[1:-1]), texts, strict=True)
+        ]
         confidence = np.minimum.reduceat(np.where(held, chances, 1 - chances).min(1), starts[:-1])
         same = np.minimum.reduceat((chances**2 + (1 - chances) ** 2).prod(1), starts[:-1])
         chances = np.maximum.reduceat(chances, starts[:-1])
@@ -109,7 +113,7 @@ def prediction_frame(taught: Taught, chances: Floats, starts: Rows, texts: Seque
         "confidence": confidence,
         **{f"p({option})": column for option, column in zip(question.options, chances.T, strict=True)},
         "contested": 1 - same,
-        **({"mean": chances @ points(question)} if question.kind == "scale" and taught.exclusive else {}),
+        **({"mean": chances @ points(question)} if question.kind == "scale" and held is None else {}),
     }
     return pl.DataFrame({"label": labels, **{name: column.round(6) for name, column in columns.items()}})
 

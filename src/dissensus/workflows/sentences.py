@@ -9,7 +9,8 @@ import polars as pl
 from dissensus.core.errors import plural
 from dissensus.core.results import Result
 from dissensus.corpus.documents import read_documents
-from dissensus.files.tables import check_table, write_table
+from dissensus.files.tables import write_table
+from dissensus.workflows.answered import table_path
 
 
 @dataclass(frozen=True)
@@ -27,11 +28,10 @@ class Sentences(Result):
 
 def sentences(paths: str | Path | Sequence[str | Path], out: str | Path | None = None) -> Sentences:
     """The sentences of PDF, text, Markdown, HTML and DOCX files, each with its document, page and paragraph."""
-    if out:
-        check_table(Path(out))
+    path = table_path(out)
     documents = list(read_documents(paths))
     frame = pl.concat(document.sentences for document in documents)
     skipped = [{"document": d.name, "cause": d.problem} for d in documents if d.problem]
-    if out:
-        write_table(frame, Path(out))
-    return Sentences(len(documents) - len(skipped), frame.height, skipped, Path(out) if out else None, frame)
+    if path:
+        write_table(frame, path)
+    return Sentences(len(documents) - len(skipped), frame.height, skipped, path, frame)

@@ -29,7 +29,6 @@ from dissensus.workflows.recipe import with_questions
 class Heard:
     """One question of a trial."""
 
-    taught: Taught
     texts: Sequence[str]  # that its spans lie in
     said: Said  # with the model's options first
     forecast: Forecast
@@ -211,7 +210,6 @@ def _heard(
     )
     met = np.array([False, *(model.about.people.knows("annotator", name) for name in names)])
     return Heard(
-        taught,
         model.about.texts(reading.place, passages),
         said,
         forecast,

@@ -127,7 +127,7 @@ def _tried(holdout: Holdout, done: list[Tried], searched: list[str], job: Job) -
             )
         return Tried(settings, score(settings, _QUARTER)[0], whole)
     trial = _study(holdout, done).ask(_space(done[0].settings))
-    settings = {name: type(value)(float(f"{value:.2g}")) for name, value in trial.params.items()}
+    settings = trial.params
     early = score(settings, _QUARTER)[0]
     if early is not None:
         trial.report(early, 0)
