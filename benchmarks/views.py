@@ -21,6 +21,7 @@ import dissensus
 
 DATA = Path(os.environ["DISSENSUS_DATA"])
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
+SMALLEST = "sentence-transformers/paraphrase-MiniLM-L3-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 INFERENCE = "cross-encoder/nli-MiniLM2-L6-H768"  # some 400 pairs cannot teach inference from nothing
 PEOPLE = ("annotator_macro_f1", "annotator_cross_entropy")
@@ -70,10 +71,11 @@ SBIC = by_item(
 )
 # For each set: its split, the scores to show, the number of seeds, and any settings.
 SETS = {
-    "hs-brexit": (lewidi("HS-Brexit"), PEOPLE, 3, {}),
+    "hs-brexit": (lewidi("HS-Brexit"), PEOPLE, 3, {"encoder": None}),  # small enough for the default encoder
+    "hs-brexit-small": (lewidi("HS-Brexit"), PEOPLE, 3, {}),
     "md-agreement": (lewidi("MD-Agreement"), PEOPLE, 3, {}),
-    "sbic": (SBIC, PEOPLE, 1, {}),
-    "sbic-profile": (on_strangers(SBIC), PEOPLE, 1, {"views": "profile"}),
+    "sbic": (SBIC, PEOPLE, 1, {"encoder": SMALLEST}),
+    "sbic-profile": (on_strangers(SBIC), PEOPLE, 1, {"encoder": SMALLEST, "views": "profile"}),
     "armis": (lewidi("ArMIS"), PEOPLE, 1, {"encoder": MULTILINGUAL}),
     "paraphrase": (lewidi("Paraphrase"), ("annotator_distance", "wasserstein", "spearman"), 1, {}),
     "varierrnli": (

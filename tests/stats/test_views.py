@@ -28,6 +28,15 @@ def test_real_biases_are_found_and_noise_is_shrunk_away(spread):
     assert np.sqrt(np.mean((found - bias) ** 2)) < (0.5 if spread else 0.1)
 
 
+def test_the_tilt_gives_each_label_as_often_as_people_did_and_leaves_a_sure_model_alone():
+    rng = np.random.default_rng(0)
+    logits = rng.normal([0.8, 0, 0], 1, (3000, 3))
+    given = np.eye(3)[(logits + rng.gumbel(size=logits.shape)).argmax(1)]
+    tilted, bare = (np.bincount((logits + tilt).argmax(1)) for tilt in (views.tilt_for(logits, given), 0))
+    assert np.abs(tilted - given.sum(0)).max() < 10 < 150 < np.abs(bare - given.sum(0)).max()
+    assert not views.tilt_for(5 * given, given).any()
+
+
 def test_the_gradient_is_that_of_the_loss():
     asked, given, *_ = simulated(1, people=3, items=10)
     design, shape = views._Design(asked), (3, 6, 2)

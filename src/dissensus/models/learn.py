@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import torch
+from scipy.sparse import eye_array
 
 from dissensus.core.focus import Passage
 from dissensus.core.units import Floats, Rows, Said, exclusive, units_of
@@ -16,12 +17,20 @@ from dissensus.models.checkpoints import Job
 from dissensus.models.encoder import Encoder
 from dissensus.models.fit import Seen, fit, rows_in_epoch
 from dissensus.models.losses import Lesson
-from dissensus.models.model import AXES, Model
+from dissensus.models.model import AXES, TILT, Model
 from dissensus.models.net import Net
 from dissensus.models.people import People
 from dissensus.models.recipe import Recipe
 from dissensus.stats.regression import chances_of
-from dissensus.stats.views import Asked, fit_effects, theme_axes, themes_of
+from dissensus.stats.views import (
+    Asked,
+    fit_effects,
+    own_effects,
+    personal_logits,
+    theme_axes,
+    themes_of,
+    tilt_for,
+)
 
 SMOOTHING = 0.1  # without it, nearly every probability learned from single labels ends at 0 or 1
 
@@ -138,11 +147,13 @@ def _views(course: Course, about: About, rows: Rows, seen: Seen) -> dict[str, Fl
         asked = Asked(logits[units], themes[items[units]], who, people.matrix(profiles), taught.exclusive)
         ordered = taught.question.kind == "scale"
         effects = fit_effects(asked, said.given[named], items[units], personal, ordered, recipe.seed)
-        # A known person's effect takes in their profile's, so that their name alone is enough to ask them.
         # Profile views fit identities too, or one busy person's habits would pass for their group's.
-        whole = (asked.traits @ effects.reshape(len(effects), -1)).reshape(-1, *effects.shape[1:])
-        effects[personal] = whole * (recipe.views == "annotator")
-        views[str(place)] = effects
+        views[str(place)] = effects * ~personal[:, None, None]
+        if recipe.views == "annotator":
+            own = views[str(place)][personal] = own_effects(asked, effects)
+            if taught.question.kind == "choice":
+                alone = replace(asked, traits=eye_array(people.persons, format="csr"))
+                views[f"{place} {TILT}"] = tilt_for(personal_logits(alone, own), said.given[named])
     return views
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from dissensus.core.focus import Passage
 from dissensus.core.units import Floats, Rows, starts_of, units_of
@@ -12,9 +13,10 @@ from dissensus.models.about import About
 from dissensus.models.net import Net, in_batches
 from dissensus.models.people import Profile
 from dissensus.stats.regression import chances_of
+from dissensus.stats.tallies import chosen
 from dissensus.stats.views import Asked, personal_logits, themes_of
 
-AXES = "axes"
+AXES, TILT = "axes", "tilt"
 
 
 @dataclass(frozen=True)
@@ -69,8 +71,14 @@ class Model:
         units = np.arange(reading.starts[-1])
         return self.answers(reading, [profile or {}], units, np.zeros_like(units))
 
+    def given(self, place: int, chances: Floats, known: NDArray[np.bool_] | bool = False) -> Floats:
+        """A one for each option that it gives. `known` marks the rows of people whom it met."""
+        taught = self.about.taught[place]
+        tilt = np.reshape(known, (-1, 1)) * self.views.get(f"{place} {TILT}", 0)
+        return chosen(chances * np.exp(tilt), taught.exclusive, taught.cut)
+
     def answers(self, reading: Reading, profiles: Sequence[Profile], units: Rows, who: Rows) -> Floats:
-        """The same, for pairs of a unit and a place in `profiles`."""
+        """Probabilities for pairs of a unit and a place in `profiles`."""
         about = self.about
         if about.recipe.views != "profile":
             profiles = [*map(about.people.in_person, profiles)]

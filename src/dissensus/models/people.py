@@ -61,13 +61,13 @@ class People:
         traits = (self.trait(column, str(value)) for column, value in profile.items() if value is not None)
         return sorted({self._places[trait] for trait in traits if trait in self._places})
 
-    def knows(self, column: str, value: str) -> bool:
+    def knows(self, column: str, value: str | None) -> bool:
         return bool(self.places({column: value}))
 
     def in_person(self, profile: Profile) -> Profile:
         """Someone who is known needs no profile."""
         name = profile.get("annotator")
-        return {"annotator": name} if name and self.knows("annotator", name) else profile
+        return {"annotator": name} if self.knows("annotator", name) else profile
 
     def matrix(self, profiles: Sequence[Profile]) -> csr_array:
         """A row for each profile, with a one for each of its traits."""

@@ -19,6 +19,7 @@ from dissensus.stats.regression import log_loss, most_probable
 
 THEMES = 24
 _ENOUGH = 45_000  # past half this many answers, one held-out third chooses as well as all three do
+_MOST_TILT = 0.7
 _SHARPNESS = 0.25  # its prior's width, beside a bias's
 
 
@@ -90,6 +91,29 @@ def fit_effects(
     return _fit(_Design(asked), given, personal, ordered, widths)
 
 
+def own_effects(asked: Asked, effects: Floats) -> Floats:
+    """Each person's effects with their profile's taken in, so that their name alone is enough to ask them."""
+    own = _summed(asked.traits, effects)
+    # Sharpness that everyone shares only shows that the encoder knows its training items.
+    own[:, 0] -= np.average(own[:, 0], axis=0, weights=np.bincount(asked.who, minlength=len(own)))
+    return own
+
+
+def _summed(traits: csr_array, effects: Floats) -> Floats:
+    return np.asarray(traits @ effects.reshape(len(effects), -1)).reshape(-1, *effects.shape[1:])
+
+
+def tilt_for(logits: Floats, given: Floats) -> Floats:
+    """What to add to each option's logit, so that it leads about as often as people gave it. The likeliest
+    option alone would give the common label more often than anyone does."""
+    tilt, counts = np.zeros(given.shape[1]), given.sum(0).round().astype(int)
+    for option in [*np.argsort(counts, kind="stable")] * 3:
+        behind = np.delete(logits + tilt, option, axis=1).max(1) - logits[:, option]
+        least, most = np.r_[-np.inf, np.sort(behind), np.inf][counts[option] + np.arange(2)]
+        tilt[option] = np.clip(np.clip(0, least + 1e-9, most), -_MOST_TILT, _MOST_TILT)
+    return tilt
+
+
 class _Design:
     """The regression's matrices. A row touches one person's weights alone, so they are sparse."""
 
@@ -106,7 +130,7 @@ class _Design:
         return csr_array(parts, (rows, self.asked.traits.shape[0] * width))
 
     def logits(self, effects: Floats) -> Floats:
-        own = (self.asked.traits @ effects.reshape(len(effects), -1)).reshape(-1, *effects.shape[1:])
+        own = _summed(self.asked.traits, effects)
         shift = self.features @ own[:, 1:].reshape(-1, effects.shape[2])
         return np.asarray(self.asked.logits + self.centred * own[self.asked.who, 0] + shift)
 

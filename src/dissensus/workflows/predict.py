@@ -21,7 +21,7 @@ from dissensus.formats.columns import Columns
 from dissensus.models.about import About, Taught
 from dissensus.models.folder import open_model
 from dissensus.models.model import Model, Reading
-from dissensus.stats.tallies import chosen, points
+from dissensus.stats.tallies import points
 from dissensus.workflows.answered import table_path
 from dissensus.workflows.audience import As, audience_of
 from dissensus.workflows.load import Data, Options, load, names
@@ -68,15 +68,16 @@ def predict(
     has_text = pl.Series([bool("".join(passage.texts).strip()) for passage in passages], dtype=pl.Boolean)
     if not has_text.all():
         note(f"No label was given to {plural(int((~has_text).sum()), 'item')} with no text.")
+    in_person = len(audience) == 1 and net.about.people.knows("annotator", audience[0][0].get("annotator"))
     parts, counts = [], {}
     for place in places:
         taught, reading = net.about.taught[place], readings[place]
         chances = np.sum([share * net.chances(reading, profile) for profile, share in audience], axis=0)
-        held = None if taught.exclusive else chosen(chances, False, taught.cut)
+        held = net.given(place, chances, in_person)
         texts = net.about.texts(place, passages)
-        part = prediction_frame(taught.question, chances, held, reading.starts, texts).select(
-            pl.when(has_text).then(pl.all())
-        )
+        part = prediction_frame(
+            taught.question, taught.exclusive, chances, held, reading.starts, texts
+        ).select(pl.when(has_text).then(pl.all()))
         parts.append(annotations.items.select("item", question=pl.lit(taught.question.name)).hstack(part))
         counts[taught.question.name] = _counts(taught, part["label"])
     frame = pl.concat(parts, how="diagonal")
@@ -92,14 +93,14 @@ def predict(
 
 
 def prediction_frame(
-    question: Question, chances: Floats, held: Floats | None, starts: Rows, texts: Sequence[str]
+    question: Question, one: bool, chances: Floats, held: Floats, starts: Rows, texts: Sequence[str]
 ) -> pl.DataFrame:
-    """A row for each item. `held` marks the options given, where there can be several, and `confidence` is then
-    that of the least sure part. Spans have their likeliest word's `p`, and their most contested word's
-    `contested`: the chance that two answers differ."""
-    if held is None:
-        labels = [question.options[option] for option in chances.argmax(1)]
-        confidence, same = chances.max(1), (chances**2).sum(1)
+    """A row for each item. `held` marks the options given. Unless that is always `one`, `confidence` is that of
+    the least sure part. Spans have their likeliest word's `p`, and their most contested word's `contested`: the
+    chance that two answers differ."""
+    if one:
+        labels = [question.options[option] for option in held.argmax(1)]
+        confidence, same = (chances * held).sum(1), (chances**2).sum(1)
     else:
         labels = [
             value_of(question, *pair) for pair in zip(np.split(held > 0, starts[1:-1]), texts, strict=True)
@@ -113,7 +114,7 @@ def prediction_frame(
         "confidence": confidence,
         **{f"p({option})": column for option, column in zip(question.options, chances.T, strict=True)},
         "contested": 1 - same,
-        **({"mean": chances @ points(question)} if question.kind == "scale" and held is None else {}),
+        **({"mean": chances @ points(question)} if question.kind == "scale" and one else {}),
     }
     return pl.DataFrame({"label": labels, **{name: column.round(6) for name, column in columns.items()}})
 

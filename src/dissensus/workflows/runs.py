@@ -68,8 +68,8 @@ def write_run(trial: Trial, scores: Evaluation, folds: Rows | None, out: Path) -
     run, items, frames = run_of(trial), trial.data.items, []
     for heard in trial.questions:
         question = heard.said.question
-        held = None if exclusive(question) else heard.forecast.chosen
-        said = prediction_frame(question, heard.forecast.chances, held, heard.said.starts, heard.texts)
+        chances, held = heard.forecast.chances, heard.forecast.chosen
+        said = prediction_frame(question, exclusive(question), chances, held, heard.said.starts, heard.texts)
         frame = items.select("item", question=pl.lit(question.name)).hstack(said)
         frames.append(frame if folds is None else frame.with_columns(fold=folds + 1))
     arrays = {f"{place} {name}": sums for place, own in enumerate(run.tallies) for name, sums in own.items()}

@@ -184,7 +184,7 @@ def _said(
 def _heard(
     model: Model, reading: Reading, passages: Sequence[Passage], said: Said, annotators: pl.DataFrame
 ) -> Heard:
-    taught, one = model.about.taught[reading.place], exclusive(said.question)
+    taught = model.about.taught[reading.place]
     names = annotators["annotator"]
     who = said.who.replace_strict(
         names, range(1, len(names) + 1), default=0, return_dtype=pl.Int64
@@ -194,25 +194,23 @@ def _heard(
     def widened(chances: Floats) -> Floats:
         return np.pad(chances, ((0, 0), (0, len(said.question.options) - chances.shape[1])))
 
-    chances, sets = widened(model.chances(reading)), None
-    answers = widened(model.answers(reading, profiles, said.units, who))
-    if one and not taught.exclusive:  # multilabel views, scored as one label too
-        sets = chosen(chances, False, taught.cut)
+    met = np.array([False, *(model.about.people.knows("annotator", name) for name in names)])[who]
+    chances, answers = model.chances(reading), model.answers(reading, profiles, said.units, who)
+    given, sets = [model.given(reading.place, chances), model.given(reading.place, answers, met)], None
+    if exclusive(said.question) and not taught.exclusive:  # multilabel views, scored as one label too
         chances, answers = (x / x.sum(1, keepdims=True) for x in (chances, answers))
-    forecast = Forecast(
-        chances, answers, chosen(chances, one, taught.cut), chosen(answers, one, taught.cut), sets
-    )
+        given, sets = [chosen(chances, True), chosen(answers, True)], widened(given[0])
+    forecast = Forecast(widened(chances), widened(answers), widened(given[0]), widened(given[1]), sets)
     # A model of format 1 kept no shares, so its baseline is given those of the scored data.
     usual = (
         (taught.labels, taught.shares)
         if taught.shares
         else (np.nansum(said.labels, 0), np.nanmean(said.shares, 0))
     )
-    met = np.array([False, *(model.about.people.knows("annotator", name) for name in names)])
     return Heard(
         model.about.texts(reading.place, passages),
         said,
         forecast,
         constant(said, *widened(np.array(usual))),
-        met[who],
+        met,
     )
