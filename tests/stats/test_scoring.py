@@ -100,6 +100,14 @@ def test_the_interval_has_the_binomial_width_and_copies_of_a_text_do_not_narrow_
     assert figures(copied)["accuracy"] == once
 
 
+def test_a_perfect_score_on_few_items_is_not_certain():
+    answers, chances = [["no"]] * 15 + [["yes"]] * 5, np.eye(2)[[0] * 15 + [1] * 5]
+    found = figures(draws(YES_NO, answers, chances, positive=1, resamples=2000))
+    for name, cases in (("accuracy", 20), ("recall", 5)):
+        exact = stats.binomtest(cases, cases).proportion_ci()
+        assert (found[name].low, found[name].high) == pytest.approx(exact, abs=0.002)
+
+
 def test_the_paired_test_is_near_mcnemars_where_an_unpaired_one_would_see_nothing():
     wrong = np.arange(600)
     first, second = (np.eye(2)[errs * 1] for errs in (wrong < 300, (wrong >= 40) & (wrong < 324)))

@@ -95,7 +95,7 @@ def explanation_page(result: Explanation) -> str:
     listed = Table(
         "", ["Item", "Text", "True label", "Model", "Confidence"], result.errors.head(_MOST_LISTED).rows()
     )
-    title = f"The surest {len(listed.rows):,} of {plural(result.errors.height, 'error')}"
+    title = f"{plural(len(listed.rows), 'error')}, the surest first"
     key = "Blue words speak for the label, and orange ones against. A weight is what a word adds to the probability."
     sections = [
         Section("Errors", [*result.tables(), *[Folded(title, [listed])] * bool(listed.rows)]),
@@ -105,7 +105,7 @@ def explanation_page(result: Explanation) -> str:
 
 
 def _drawn(one: Explained) -> Iterator[Part]:
-    truth = f" Its label is {one.truth}." if one.truth else ""
+    truth = f" The true label is {one.truth}." if one.truth else ""
     yield Html(f"<h3>Item {escape(one.item)}</h3>")
     yield f'The model gives "{one.label}" a probability of {one.probability:.2f}.{truth}'
     largest = max((abs(word.weight) for word in one.words), default=0) or 1

@@ -40,7 +40,26 @@ def draws_of(
     draws = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     if (error := draws.get("calibration_error")) is not None and len(error) > 1:
         error[1:] = np.maximum(0, error[1:] - error[1:].mean() + error[0])  # noise only ever adds to it
+    for name, values in draws.items():
+        if name.endswith(("accuracy", "precision", "recall", "f1")):
+            _doubt_perfection(values, _cases(name, tallies, len(np.unique(groups))))
     return draws
+
+
+def _cases(name: str, tallies: Tallies, texts: int) -> Floats:
+    """How many cases a perfect score rests on."""
+    prefix = "annotator_" * name.startswith("annotator_")
+    support = np.count_nonzero(tallies[f"{prefix}counts"][:, 2], axis=0)
+    if name.endswith("accuracy"):
+        support = np.array([np.count_nonzero(tallies[f"{prefix}right"][:, 0])])
+    rarest = support if name.startswith("each_") else support[support > 0].min(initial=texts)
+    return np.asarray(np.clip(rarest, 1, texts), np.float64)
+
+
+def _doubt_perfection(values: Floats, cases: Floats) -> None:
+    """No resample of a perfect score has an error, so its draws are Clopper and Pearson's instead."""
+    levels = np.linspace(0, 1, len(values) - 1).reshape(-1, *[1] * (values.ndim - 1))
+    values[1:] = np.where(values[0] == 1, levels ** (1 / cases), values[1:])
 
 
 def mean_draws(questions: list[Draws]) -> Draws:
@@ -63,7 +82,7 @@ def figure(values: Floats, name: str = "") -> Figure:
     if not np.isfinite(values[1:]).any():
         return Figure(float(values[0]), reason="one text gives no interval")
     low, high = np.percentile(values[1:][np.isfinite(values[1:])], [2.5, 97.5])
-    return Figure(float(values[0]), float(low), float(high))
+    return Figure(float(values[0]), float(min(low, values[0])), float(max(high, values[0])))
 
 
 def paired_p(differences: Floats) -> float | None:

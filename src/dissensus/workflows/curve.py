@@ -39,10 +39,11 @@ def curve(
                 draws[items] = trial.draws(holdout.plan.recipe.seed)[holdout.metric]
     if len(draws) < 2:
         raise DataError("The data is too small for a curve: half of it does not hold two labels.")
-    *_, half, whole = draws.values()
-    gain = figure((whole - half) * (-1 if lower_is_better(holdout.metric) else 1), holdout.metric)
-    low, high = (gain.low, gain.high) if gain.low is not None and gain.high is not None else (-1, 1)
-    finding = RISING if low > 0 else FLAT if high < _LITTLE else UNCLEAR
+    *smaller, whole = draws.values()
+    sign = -1 if lower_is_better(holdout.metric) else 1
+    gain, longer = (figure(sign * (whole - less), holdout.metric) for less in (smaller[-1], smaller[-2:][0]))
+    rising = (gain.low or 0) > 0 or ((gain.value or 0) >= _LITTLE and (longer.low or 0) > 0)
+    finding = RISING if rising else FLAT if gain.high is not None and gain.high < _LITTLE else UNCLEAR
     points = [Point(items, figure(values, holdout.metric)) for items, values in draws.items()]
     result = Curve(holdout.metric, len(trial.passages), points, gain, finding, path)
     if path:

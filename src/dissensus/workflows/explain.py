@@ -112,7 +112,8 @@ def _slices(frame: pl.DataFrame, passages: Sequence[Passage]) -> dict[str, dict[
     frame = frame.with_columns(trigger=pl.Series(found).str.to_lowercase()).filter("known")
     length = pl.col("text").str.count_matches(r"\S+")
     third = sum(length > length.quantile(share, "lower") for share in (1 / 3, 2 / 3))
-    common = frame["trigger"].value_counts().sort("count", "trigger", descending=[True, False])["trigger"]
+    counts = frame.filter(pl.col("trigger") != "")["trigger"].value_counts().filter(pl.col("count") > 1)
+    common = counts.sort("count", "trigger", descending=[True, False])["trigger"][:_MOST_TRIGGERS]
 
     def yes_or_no(condition: pl.Expr) -> pl.Expr:
         return pl.when(condition).then(pl.lit("yes")).otherwise(pl.lit("no"))
@@ -123,9 +124,7 @@ def _slices(frame: pl.DataFrame, passages: Sequence[Passage]) -> dict[str, dict[
         "modal verb": yes_or_no(pl.col("text").str.contains(_MODAL)),
         "first person": yes_or_no(pl.lit(in_first_person(frame["text"]))),
         "trigger": yes_or_no(pl.col("trigger") != ""),
-        "which trigger": pl.when(
-            pl.col("trigger").is_in(common.filter(common != "")[:_MOST_TRIGGERS].implode())
-        ).then("trigger"),
+        "which trigger": pl.when(pl.col("trigger").is_in(common.implode())).then("trigger"),
     }
     slices = {}
     for name, way in ways.items():
