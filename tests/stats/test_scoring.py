@@ -102,6 +102,8 @@ def test_the_interval_has_the_binomial_width_and_copies_of_a_text_do_not_narrow_
 
 def test_a_perfect_score_on_few_items_is_not_certain():
     answers, chances = [["no"]] * 15 + [["yes"]] * 5, np.eye(2)[[0] * 15 + [1] * 5]
+    timid = figures(draws(YES_NO, answers, np.eye(2)[[0] * 17 + [1] * 3], positive=1, resamples=2000))
+    assert timid["precision"].low == pytest.approx(stats.binomtest(3, 3).proportion_ci().low, abs=0.002)
     found = figures(draws(YES_NO, answers, chances, positive=1, resamples=2000))
     for name, cases in (("accuracy", 20), ("recall", 5)):
         exact = stats.binomtest(cases, cases).proportion_ci()

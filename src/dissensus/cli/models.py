@@ -41,6 +41,9 @@ def evaluate(
     ],
     folds: Annotated[int | None, typer.Option(help="Cross-validate the recipe in this many folds.")] = None,
     group: Group = None,
+    strangers: Annotated[
+        bool, typer.Option("--strangers", help="Split the annotators into folds too.")
+    ] = False,
     by: Annotated[
         list[str] | None, typer.Option(help="Scores for each value of this column. Can repeat.")
     ] = None,
@@ -51,7 +54,7 @@ def evaluate(
     from dissensus.workflows.evaluate import evaluate
 
     model, data = (sources[0], sources[1:] or None) if folds is None else (None, sources)
-    return evaluate(model, data, folds=folds, group=group, by=by, out=out, **options)
+    return evaluate(model, data, folds=folds, group=group, strangers=strangers, by=by, out=out, **options)
 
 
 @command(app)

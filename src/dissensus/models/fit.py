@@ -161,7 +161,14 @@ def _fit_head(net: Net, passages: Sequence[Passage], lessons: Sequence[Lesson]) 
     heads = [logistic(vectors, lesson.targets, lesson.taught.exclusive) for lesson in lessons]
     net.head.weight.copy_(torch.tensor(np.vstack([weights for weights, _ in heads])))
     net.head.bias.copy_(torch.tensor(np.concatenate([bias for _, bias in heads])))
-    return Seen(vectors, [vectors @ weights.T + bias for weights, bias in heads])
+    logits = [vectors @ weights.T + bias for weights, bias in heads]
+    # Views are fitted on these logits, so each comes from a head that has not seen its item.
+    for fifth in range(5 if net.about.people.traits and len(vectors) >= 5 else 0):
+        held = np.arange(len(vectors)) % 5 == fifth
+        for own, lesson in zip(logits, lessons, strict=True):
+            weights, bias = logistic(vectors[~held], lesson.targets[~held], lesson.taught.exclusive)
+            own[held] = vectors[held] @ weights.T + bias
+    return Seen(vectors, logits)
 
 
 @torch.no_grad()

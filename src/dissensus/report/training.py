@@ -74,9 +74,15 @@ class Training(Result):
         encoder, views = self.recipe["encoder"], self.recipe["views"]
         return f"Trained {encoder} to answer {names} with {views} views, on {items}.{positive}"
 
+    @property
+    def counted(self) -> str:
+        """What the counts of labels are of."""
+        return "Items" if self.recipe["views"] == "consensus" else "Items that anyone gave it"
+
     def view(self) -> list[str | Table]:
         labels = (
-            Table(name, ["Label", "Items"], [*own.labels.items()]) for name, own in self.questions.items()
+            Table(name, ["Label", self.counted], [*own.labels.items()])
+            for name, own in self.questions.items()
         )
         scores = self.test.headline() if self.test else []
         return [self.summary(), *labels, *scores, f"The model and its card are in {self.model}."]
@@ -100,7 +106,7 @@ def card(training: Training, rule: str | None, scores: Evaluation | None, reads_
         positive = f" The positive label is {own.positive}." if own.positive else ""
         parts += [
             markdown_text(f"{name} is of kind {own.kind}.{positive} Items left out for a tie: {own.ties}."),
-            Table("", ["Label", "Items"], [*own.labels.items()]),
+            Table("", ["Label", training.counted], [*own.labels.items()]),
             Table("", ["Labelled by", "Items"], [(_SOURCES[source], n) for source, n in own.sources.items()]),
         ]
     parts += ["## Recipe", Table("", ["Setting", "Value"], [(k, str(v)) for k, v in training.recipe.items()])]
@@ -111,7 +117,8 @@ def card(training: Training, rule: str | None, scores: Evaluation | None, reads_
     parts += scores.headline() if scores else []
     limits = [
         _SPEAKS.get(views, "It learned from the annotators as a whole, so it speaks for no one of them."),
-        *["Each of its models holds its annotator's profile, with no name."] * training.recipe["prepend"],
+        *["Each of its models holds its annotator's profile, with no name."]
+        * (views == "separate" and bool(training.profile)),
         *["It reads each text at its focus, or else at the words that it saw in focus."] * reads_focus,
         "Expect it to do worse on texts of another kind or language than it learned from.",
         "The encoder's licence applies, and weights can retain parts of the training texts.",

@@ -42,18 +42,21 @@ def draws_of(
         error[1:] = np.maximum(0, error[1:] - error[1:].mean() + error[0])  # noise only ever adds to it
     for name, values in draws.items():
         if name.endswith(("accuracy", "precision", "recall", "f1")):
-            _doubt_perfection(values, _cases(name, tallies, len(np.unique(groups))))
+            _doubt_perfection(values, _cases(name, tallies, positive).clip(1, len(np.unique(groups))))
     return draws
 
 
-def _cases(name: str, tallies: Tallies, texts: int) -> Floats:
+def _cases(name: str, tallies: Tallies, positive: int | None) -> Floats:
     """How many cases a perfect score rests on."""
     prefix = "annotator_" * name.startswith("annotator_")
-    support = np.count_nonzero(tallies[f"{prefix}counts"][:, 2], axis=0)
     if name.endswith("accuracy"):
-        support = np.array([np.count_nonzero(tallies[f"{prefix}right"][:, 0])])
-    rarest = support if name.startswith("each_") else support[support > 0].min(initial=texts)
-    return np.asarray(np.clip(rarest, 1, texts), np.float64)
+        return np.asarray(np.count_nonzero(tallies[f"{prefix}right"][:, 0]), np.float64)
+    cases = np.count_nonzero(tallies[f"{prefix}counts"][:, 1 if name.endswith("precision") else 2], axis=0)
+    if name in ("precision", "recall", "f1"):
+        cases = cases[positive]
+    elif not name.startswith("each_"):
+        cases = cases[cases > 0].min(initial=len(tallies[f"{prefix}counts"]))
+    return np.asarray(cases, np.float64)
 
 
 def _doubt_perfection(values: Floats, cases: Floats) -> None:

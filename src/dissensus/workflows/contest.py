@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from dissensus.core.errors import DataError, UsageError, note
+from dissensus.core.question import fold
 from dissensus.core.results import Figure
 from dissensus.files.output import check_file, new_file
 from dissensus.files.tables import write_delimited
@@ -90,16 +91,16 @@ def _draws(run: Run, seed: int) -> Draws:
 
 
 def _differences(first: Run, other: Run, before: Draws, after: Draws) -> dict[str, Difference]:
-    shared = [name for name in before if name in after]
-    truths = [
-        sorted((q.truth, (q.positive or "").casefold()) for q in run.questions) for run in (first, other)
-    ]
-    if (
-        truths[0] != truths[1]
-        or len(first.groups) != len(other.groups)
-        or (first.groups != other.groups).any()
-    ):
-        return dict.fromkeys(shared, Difference(Figure.undefined("scored on other items or labels"), None))
-    with np.errstate(invalid="ignore"):
-        gaps = {name: after[name] - before[name] for name in shared}
-    return {name: Difference(figure(gap, name), paired_p(gap)) for name, gap in gaps.items()}
+    def truth(run: Run, score: str) -> object:
+        single = score.startswith("annotator_")
+        asked = ((q.answers if single else q.labels, fold(q.positive or "")) for q in run.questions)
+        return sorted(asked), run.groups.tolist()
+
+    found = {}
+    for name in (name for name in before if name in after):
+        found[name] = Difference(Figure.undefined("scored on other items, labels or answers"), None)
+        if truth(first, name) == truth(other, name):
+            with np.errstate(invalid="ignore"):
+                gap = after[name] - before[name]
+            found[name] = Difference(figure(gap, name), paired_p(gap))
+    return found

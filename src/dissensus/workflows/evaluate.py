@@ -23,6 +23,7 @@ def evaluate(
     *,
     folds: int | None = None,
     group: str | None = None,
+    strangers: bool = False,
     by: Names = None,
     out: str | Path | None = None,
     **keywords: Unpack[Keywords],
@@ -38,7 +39,11 @@ def evaluate(
             raise UsageError(
                 "Give a model and then the data to score it on, or the data alone with --folds K."
             )
-        if extra := sorted(settings.keys() - {"labels", "positive", "seed"}) + ["group"] * bool(group):
+        if (
+            extra := sorted(settings.keys() - {"labels", "positive", "seed"})
+            + ["group"] * bool(group)
+            + ["strangers"] * strangers
+        ):
             flags = listing(f"--{name.replace('_', '-')}" for name in extra)
             raise UsageError(f"The model is trained already, so {flags} would do nothing without --folds.")
         net = open_model(model)
@@ -56,7 +61,7 @@ def evaluate(
         plan = plan_for(sources, keywords)
         columns = item_columns(plan.data, names(by, split=False))
         with Job() as job:
-            trial, parts = cross_validated(plan, folds, group, job)
+            trial, parts = cross_validated(plan, folds, group, strangers, job)
     result = replace(evaluation_of(trial, seed, columns, parts), out=Path(out) if out else None)
     if out:
         write_run(trial, result, parts, Path(out))

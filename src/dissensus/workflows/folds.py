@@ -48,39 +48,43 @@ def held_out(plan: Plan, taught: NDArray[np.bool_], scored: NDArray[np.bool_], j
     return trial_of(model, data, plan.labels)
 
 
-def cross_validated(plan: Plan, count: int, group: str | None, job: Job) -> tuple[Trial, Rows]:
+def cross_validated(
+    plan: Plan, count: int, group: str | None, strangers: bool, job: Job
+) -> tuple[Trial, Rows]:
     """One trial of every item, each by the model that did not learn from it; and each item's fold."""
     folds, data, recipe = item_folds(plan, count, group), plan.data, plan.recipe
     plan, course = plan.with_positives(), plan.course()
-    people = _people_folds(course.annotators, count, recipe.seed) if recipe.views == "profile" else None
+    # A profile must serve people whom the model never met.
+    strangers = strangers or recipe.views == "profile"
+    people = _people_folds(course.annotators, count, recipe.seed) if strangers else [[]]
     trials = []
     for fold in range(count):
         note(f"Fold {fold + 1} of {count}.")
-        own = plan
-        if people is not None:  # a profile must serve people whom the model never met
-            apart = pl.col("annotator").is_in(people[fold % len(people)]).fill_null(False)
-            scored = pl.col("item").is_in(data.items["item"].filter(folds == fold).implode())
-            own = replace(plan, data=replace(data, answers=data.answers.filter(scored | ~apart)))
-        trial = held_out(own, folds != fold, folds == fold, job)
-        trials.append(trial if people is None else _strangers_only(trial))
+        apart = people[fold % len(people)]
+        scored = pl.col("item").is_in(data.items["item"].filter(folds == fold).implode())
+        answers = data.answers.filter(scored | ~pl.col("annotator").is_in(apart).fill_null(False))
+        trial = held_out(
+            replace(plan, data=replace(data, answers=answers)), folds != fold, folds == fold, job
+        )
+        trials.append(_answers_of(apart, trial) if strangers else trial)
     return _pooled(trials, plan), np.repeat(np.arange(count), [len(trial.passages) for trial in trials])
 
 
 def _people_folds(annotators: pl.DataFrame, count: int, seed: int) -> list[list[str]]:
-    """People in parts, each part with a like mix of the first profile column."""
+    """People in parts, each with a like mix of profiles."""
     if annotators.height < 2:
-        raise DataError("--views profile is scored on annotators that it never met, so it needs two or more.")
+        raise DataError("To score on annotators whom the model never met, the data needs two or more.")
     count = min(count, annotators.height)
-    names, strata = annotators["annotator"], [*map(str, annotators[:, 1])]
+    names, strata = annotators["annotator"], [str(row[1:]) for row in annotators.iter_rows()]
     folds = np.array(deal(range(len(names)), strata, lots(names, seed).tolist(), [1] * count))
     return [names.filter(folds == fold).to_list() for fold in range(count)]
 
 
-def _strangers_only(trial: Trial) -> Trial:
+def _answers_of(people: list[str], trial: Trial) -> Trial:
     """The items' labels and shares stay those of all their votes."""
 
     def fewer(heard: Heard) -> Heard:
-        new = ~heard.met
+        new = heard.said.who.is_in(people).fill_null(False).to_numpy()
         forecast, baseline = (
             replace(f, answers=f.answers[new], chosen_answers=f.chosen_answers[new])
             for f in (heard.forecast, heard.baseline)

@@ -1,6 +1,6 @@
 """The settings that every command that trains takes, and the model that they make of some annotations."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, TypedDict, cast
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from dissensus.core.annotations import Annotations
 from dissensus.core.errors import DataError, UsageError, listing, note, plural, suggest
 from dissensus.core.focus import passages_of
-from dissensus.core.question import REJECTION, Question
+from dissensus.core.question import REJECTION, Question, number
 from dissensus.core.units import exclusive, said_on
 from dissensus.models.learn import Course, targets_of
 from dissensus.models.recipe import DEFAULT_ENCODER, FEWSHOT_ENCODER, Recipe
@@ -111,6 +111,9 @@ def plan_for(data: Data, given: Mapping[str, Any]) -> Plan:
     if "views" not in settings and not labels and people.height > 1:
         recipe = replace(recipe, views="annotator")
     _check_people(people, recipe)
+    if recipe.views == "separate" and not (recipe.prepend or options.get("profile")):
+        # Its folder would tie each person to their profile, so that has to be asked for.
+        annotations = replace(annotations, annotators=annotations.annotators.select("annotator"))
     return Plan(annotations, recipe, labels, whole.counted_rounds, positives)
 
 
@@ -121,8 +124,7 @@ def _has(question: Question, positive: str | None) -> bool:
 
 def _learnable(data: Annotations, recipe: Recipe) -> Annotations:
     """The questions that a model can answer, and the items that have a text and something said about them."""
-    spoken = pl.concat([frame.select("item", "question") for frame in (data.counted, data.verdicts)])
-    used = set(spoken["question"].unique())
+    used = {*data.counted["question"].unique(), *data.verdicts["question"].unique()}
     used = used - {REJECTION} or used
     questions = [q for q in data.questions.values() if q.kind != "text" and q.name in used]
     if not questions:
@@ -143,24 +145,33 @@ def _learnable(data: Annotations, recipe: Recipe) -> Annotations:
             raise UsageError(f'"{question.name}" asks for spans, which need --method finetune.')
     if left := [name for name in data.questions if name not in {question.name for question in questions}]:
         note(f"Left out {listing(left)}: a model learns no free text, and no question without answers.")
-    data = with_questions(data, questions)
-    data = data.only_items(
-        pl.col("item").is_in(spoken.filter(pl.col("question").is_in([*data.questions]))["item"].implode())
-    )
-    readable = data.only_items(pl.any_horizontal(pl.col(name).str.contains(r"\S") for name in data.fields))
-    if empty := data.items.height - readable.items.height:
-        note(f"Left out {plural(empty, 'item')} with no text.")
-    return readable
+    for question in questions:
+        if (
+            question.kind == "choice"
+            and len(question.options) > 2
+            and None not in map(number, question.options)
+        ):
+            order = ",".join(question.options)
+            note(f'"{question.name}" is learned as unordered. If it is a scale, give --order {order}.')
+    return answered_part(data, questions, data.fields)
 
 
-def with_questions(data: Annotations, questions: list[Question]) -> Annotations:
-    """The counted answers to some questions, as one round. Spans lie in the last field unless their source says."""
+def answered_part(data: Annotations, questions: list[Question], fields: Sequence[str]) -> Annotations:
+    """The counted answers to some questions, as one round, on the items that have a text and something said
+    about them. Spans lie in the last field unless their source says."""
     questions = [replace(q, field=q.field or data.fields[-1]) if q.kind == "spans" else q for q in questions]
     asked = pl.col("question").is_in([question.name for question in questions])
     answers = data.counted.filter(asked).with_columns(round=pl.lit("all"), revision=1)
-    return replace(
+    data = replace(
         data, rounds={"all": tuple(questions)}, answers=answers, verdicts=data.verdicts.filter(asked)
     )
+    data = data.only_items(
+        pl.col("item").is_in(pl.concat([answers["item"], data.verdicts["item"]]).implode())
+    )
+    readable = data.only_items(pl.any_horizontal(pl.col(name).str.contains(r"\S") for name in fields))
+    if empty := data.items.height - readable.items.height:
+        note(f"Left out {plural(empty, 'item')} with no text.")
+    return readable
 
 
 def _check_people(people: pl.DataFrame, recipe: Recipe) -> None:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -11,7 +12,8 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from dissensus.core.errors import DataError
-from dissensus.core.units import Rows, exclusive
+from dissensus.core.question import fold
+from dissensus.core.units import Floats, Rows, exclusive
 from dissensus.files.output import new_folder
 from dissensus.files.tables import write_delimited
 from dissensus.report.evaluation import Evaluation
@@ -28,7 +30,8 @@ class Asked:
     exclusive: bool
     positive: str | None
     place: int | None  # of the positive label
-    truth: str  # a digest of the labels and answers that were scored
+    labels: str  # a digest of those that were scored
+    answers: str  # the same of the single answers
 
 
 @dataclass(frozen=True)
@@ -50,18 +53,19 @@ def run_of(trial: Trial) -> Run:
     for heard in trial.questions:
         question, positive = heard.said.question, heard.said.positive
         tallies.append({name: sums[order] for name, sums in heard.tallies.items()})
-        counts = [sums[:, 2] for name, sums in sorted(tallies[-1].items()) if name.endswith("counts")]
-        given = [
-            [(o.casefold(), n) for o, n in zip(question.options, row, strict=True) if n]
-            for c in counts
-            for row in c.tolist()
-        ]
-        truth = hashlib.sha256(
-            repr(([keys[row][2] for row in order], [*map(sorted, given)])).encode()
-        ).hexdigest()
+        ids = [keys[row][2] for row in order]
+        labels, answers = (
+            _digest(ids, question.options, tallies[-1].get(key)) for key in ("counts", "annotator_counts")
+        )
         place = question.options.index(positive) if positive else None
-        questions.append(Asked(question.name, exclusive(question), positive, place, truth))
+        questions.append(Asked(question.name, exclusive(question), positive, place, labels, answers))
     return Run(questions, tallies, trial.groups[order])
+
+
+def _digest(ids: list[str], options: Sequence[str], counts: Floats | None) -> str:
+    rows = [] if counts is None else counts[:, 2].tolist()
+    given = [sorted((fold(option), n) for option, n in zip(options, row, strict=True) if n) for row in rows]
+    return hashlib.sha256(repr((ids, given)).encode()).hexdigest()
 
 
 def write_run(trial: Trial, scores: Evaluation, folds: Rows | None, out: Path) -> None:

@@ -1,6 +1,7 @@
 """A trial's scores: overall, and for each class, annotator, group and fold."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -8,11 +9,11 @@ import polars as pl
 from dissensus.core.annotations import Annotations, pick
 from dissensus.core.errors import UsageError
 from dissensus.core.results import Figure
-from dissensus.core.units import Rows
+from dissensus.core.units import Rows, exclusive
 from dissensus.report.evaluation import Bin, Class, Evaluation, QuestionScores, Slice, Spread
 from dissensus.stats.diagnosis.attributes import grouped
-from dissensus.stats.scoring import Draws, figure, figures, mean_draws
-from dissensus.stats.tallies import Tallies, answer_tallies, ceiling_tallies, summed, tallies_of
+from dissensus.stats.scoring import Draws, figure, figures, lower_is_better, mean_draws
+from dissensus.stats.tallies import Tallies, answer_tallies, ceiling_tallies, chosen, summed, tallies_of
 from dissensus.workflows.trial import Heard, Trial
 
 MET = "met in training"
@@ -28,7 +29,7 @@ def evaluation_of(
     for heard in trial.questions:
         said = heard.said
         draws.append(heard.draws(heard.tallies, trial.groups, seed))
-        baselines.append(heard.draws(tallies_of(said, heard.baseline), trial.groups, seed))
+        baselines.append(_baseline(heard, trial.groups, seed))
         ceilings.append(
             heard.draws(ceiling_tallies(said), trial.groups, seed) if said.voters.max() > 1 else {}
         )
@@ -74,6 +75,23 @@ def item_columns(data: Annotations, by: Sequence[str]) -> list[str]:
         if (values := data.items[name].n_unique()) > _MOST_VALUES:
             raise UsageError(f'--by "{name}" has {values:,} values, and the limit is {_MOST_VALUES}.')
     return columns
+
+
+def _baseline(heard: Heard, groups: Rows, seed: int) -> Draws:
+    """For sets, giving the commonest label has the better F1, and giving nothing often the better accuracy."""
+    forecasts = [usual := heard.baseline]
+    if not exclusive(heard.said.question):
+        forecasts.append(
+            replace(usual, chosen=chosen(usual.chances, False), chosen_answers=chosen(usual.answers, False))
+        )
+    draws = [heard.draws(tallies_of(heard.said, forecast), groups, seed) for forecast in forecasts]
+    return {
+        name: (min if lower_is_better(name) else max)(
+            (own[name] for own in draws), key=lambda values: values[0]
+        )
+        for name in draws[0]
+        if not name.startswith("each_")
+    }
 
 
 def _classes(heard: Heard, draws: Draws) -> dict[str, Class]:

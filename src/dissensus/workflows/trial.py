@@ -22,7 +22,7 @@ from dissensus.stats.scoring import RESAMPLES, Draws, draws_of, mean_draws
 from dissensus.stats.tallies import Forecast, Tallies, chosen, constant, tallies_of
 from dissensus.workflows.load import Data, Options, load
 from dissensus.workflows.predict import fields_for, passages_for, places_of, readings_of
-from dissensus.workflows.recipe import with_questions
+from dissensus.workflows.recipe import answered_part
 
 
 @dataclass(frozen=True)
@@ -80,9 +80,8 @@ def load_for(model: Model, data: Data, options: Options) -> tuple[Annotations, l
     about, options = model.about, Options(**options)
     places = places_of(model, options)
     labels = [about.taught[place].question.name for place in places]
-    return load(
-        data, likely=Columns(text=about.fields, label=labels, profile=[*about.people.columns]), **options
-    ), places
+    likely = Columns(text=about.fields, label=labels, profile=[*about.people.columns])
+    return load(data, likely=likely, **options), places
 
 
 def trial_of(
@@ -97,18 +96,10 @@ def trial_of(
     matches = _matches(
         data, {place: about.taught[place].question for place in places or range(len(about.taught))}
     )
-    data = with_questions(
-        data,
-        [
-            replace(q, field=fields.get(about.taught[place].question.field, ""))
-            for place, q in matches.items()
-        ],
-    )
-    data = data.only_items(
-        pl.col("item").is_in(pl.concat([data.answers["item"], data.verdicts["item"]]).implode())
-    )
+    asked = [replace(q, field=fields.get(about.taught[p].question.field, "")) for p, q in matches.items()]
+    data = answered_part(data, asked, [*fields.values()])
     if data.items.is_empty():
-        raise DataError(f"No item has an answer or a verdict for {listing(data.questions)}.")
+        raise DataError(f"No item with a text has an answer or a verdict for {listing(data.questions)}.")
     passages = passages_for(about, data)
     readings, questions = readings_of(model, passages), []
     for place, question in zip(matches, data.questions.values(), strict=True):
@@ -173,9 +164,8 @@ def _said(
             f"The data tells apart labels that are one to the model: {listing(question.options)}."
         )
     said = said_on(data, ordered, rule, theirs[positive] if positive and not strange else None)
-    kind = (
-        "choice" if strange and exclusive(question) else taught.question.kind
-    )  # they have no place on its scale
+    # Strange labels have no place on the model's scale.
+    kind = "choice" if strange and exclusive(question) else taught.question.kind
     return replace(
         said, question=replace(taught.question, kind=kind, options=(*options, *strange)), positive=positive
     )

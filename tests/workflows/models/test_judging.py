@@ -90,6 +90,25 @@ def test_profile_views_are_cross_validated_on_people_who_were_left_out(camps, qu
     assert result.scores["annotator_accuracy"].value > 0.9
 
 
+def test_whether_profiles_help_is_tested_on_the_same_strangers(camps, quick, tmp_path):
+    for name, settings in (("soft", {"strangers": True}), ("profile", {}), ("annotator", {})):
+        dissensus.evaluate(
+            camps(), folds=2, views=name, profile="politics", out=tmp_path / name, **quick, **settings
+        )
+    _, profile, annotator = runs = [str(tmp_path / name) for name in ("soft", "profile", "annotator")]
+    gaps = dissensus.compare(*runs).differences
+    assert gaps[profile]["annotator_accuracy"].p < 0.01
+    assert (gaps[annotator]["annotator_accuracy"].p, gaps[annotator]["accuracy"].p is None) == (None, False)
+
+
+def test_an_item_with_no_text_is_not_scored(model, caplog):
+    data = pl.DataFrame(
+        {"item": [1, 2, 3], "text": ["rice is good", None, " "], "label": ["good", "good", "bad"]}
+    )
+    assert dissensus.evaluate(model, data).items == 1
+    assert "Left out 2 items with no text" in caplog.text
+
+
 def test_models_go_in_one_table_in_three_formats(personal, camps, trained, cli, tmp_path):
     majority = trained(camps("rice", "wheat", "price"), views="consensus")
     camps("rain", "tank").write_csv(tmp_path / "t.csv")

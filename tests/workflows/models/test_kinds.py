@@ -55,7 +55,9 @@ def test_spans_may_overlap_and_lie_past_an_emoji_a_window_and_a_focus(trained):
     said = dict(dissensus.predict(model, data).frame.select("text", "label").rows())
     for _, text, _, marked in rows:
         assert sorted(map(str, json.loads(said[text]))) == sorted(map(str, json.loads(marked)))
-    assert dissensus.evaluate(model, data).scores["micro_f1"].value == 1
+    result = dissensus.evaluate(model, data)
+    assert result.scores["micro_f1"].value == 1
+    assert result.baseline["accuracy"].value > 0.5 > result.baseline["micro_f1"].value > 0
 
 
 def test_a_span_past_the_end_of_its_text_is_refused(trained):

@@ -111,6 +111,12 @@ def test_separate_models_speak_alone_and_together(camps, trained, prepend, cli, 
     assert "left" not in (model / "README.md").read_text().replace("left out", "")
 
 
+def test_separate_models_keep_no_profile_unasked(camps, trained):
+    data = dissensus.load(camps("rice"), profile="politics", annotators="person-A,person-E")
+    about = json.loads((trained(data, views="separate", epochs=1) / "dissensus.json").read_text())
+    assert (about["people"]["columns"], len(about["people"]["traits"])) == ({}, 2)
+
+
 def test_multilabel_views_give_every_label_that_someone_gave(trained):
     votes = {"the rice is good": "aaab", "the rain is bad": "cccc"}
     data = pl.DataFrame(
