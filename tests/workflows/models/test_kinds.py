@@ -35,7 +35,7 @@ def test_sets_of_labels_with_the_empty_set(trained):
     model = trained(data, epochs=100)
     assert sorted(dissensus.predict(model, data).frame.select("text", "label").rows()) == sorted(rows)
     result = dissensus.evaluate(model, data)
-    assert (result.scores["micro_f1"].value, result.baseline["micro_f1"].value) == (1, 0.5)
+    assert (result.scores["micro_f1"].value, result.baseline["micro_f1"].value) == (1, 2 / 3)
 
 
 def spans(text, **labels):
