@@ -25,6 +25,7 @@ _MODULES = {
     "workflows.explain": ["explain"],
     "workflows.sentences": ["sentences"],
     "workflows.mine": ["mine"],
+    "workflows.check": ["check"],
     "workflows.sample": ["sample"],
     "workflows.estimate": ["estimate"],
     "workflows.ask": ["ask"],

@@ -1,11 +1,11 @@
-"""sentences and mine."""
+"""sentences, mine and check."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from dissensus.cli.common import command
+from dissensus.cli.common import Seed, command
 from dissensus.core.results import Result
 
 app = typer.Typer()
@@ -31,12 +31,26 @@ def mine(
         Path | None, typer.Option(help="A folder that train wrote. Else the starter model runs.")
     ] = None,
     topic: Annotated[
-        list[str] | None, typer.Option(help="Rank beliefs by similarity to this. Can repeat.")
+        list[str] | None,
+        typer.Option(help="Rank beliefs by similarity to this. Can repeat. Else topics are found."),
     ] = None,
     triggers: Annotated[Path | None, typer.Option(help="Your own list of triggers.")] = None,
     threshold: Annotated[float, typer.Option(help="The lowest score that counts as a belief.")] = 0.5,
 ) -> Result:
-    """Find the sentences in documents that state a belief."""
+    """Find the beliefs in documents, and map who believes what."""
     from dissensus.workflows.mine import mine
 
     return mine(paths, out, model=model, topic=topic, triggers=triggers, threshold=threshold)
+
+
+@command(app)
+def check(
+    found: Annotated[Path, typer.Argument(help="A folder that mine wrote, or a table from it.")],
+    study: Annotated[Path, typer.Argument(help="The study to make, or to add to.")],
+    size: Annotated[int | None, typer.Option(help="Draw this many sentences. Else all are taken.")] = None,
+    seed: Seed = 0,
+) -> Result:
+    """Turn mined beliefs into a study, whose answers can train the next model."""
+    from dissensus.workflows.check import check
+
+    return check(found, study, size=size, seed=seed)

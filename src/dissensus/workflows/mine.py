@@ -1,8 +1,10 @@
-"""Beliefs from documents: find triggers, classify, and rank by topic."""
+"""Beliefs from documents: find triggers, classify, and map who believes what."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import quote
 
 import polars as pl
 
@@ -13,16 +15,40 @@ from dissensus.corpus.documents import read_documents
 from dissensus.corpus.triggers import DEFAULT_LIST, Triggers, read_triggers
 from dissensus.files.output import check_folder, new_folder
 from dissensus.files.tables import write_delimited
-from dissensus.models.embed import embed
 from dissensus.models.folder import open_model
 from dissensus.models.model import Model
 from dissensus.report.mined import mined_page
+from dissensus.workflows.belief_map import by_topic, with_claims, with_parts
 from dissensus.workflows.load import Names, names
 from dissensus.workflows.predict import read_at_triggers
 from dissensus.workflows.starter import STARTER_NOTE, starter_model
 
-# The public columns. Believer, belief and polarity are not extracted, and stay empty.
-COLUMNS = ["document", "page", "sentence", "trigger", "score", "topic", "believer", "belief", "polarity"]
+COLUMNS = [
+    *(
+        "document",
+        "page",
+        "sentence",
+        "trigger",
+        "score",
+        "topic",
+        "believer",
+        "belief",
+        "polarity",
+        "similarity",
+    ),
+    *(
+        "paragraph",
+        "attitude",
+        "holder",
+        "needs_context",
+        "referent_guess",
+        "group",
+        "documents",
+        "claim",
+        "side",
+    ),
+    "start",
+]
 
 
 @dataclass(frozen=True)
@@ -33,6 +59,7 @@ class Mined(Result):
     sentences: int
     candidates: int
     beliefs: int
+    needing_context: int
     topics: dict[str, int]
     skipped: list[dict[str, str]]
     out: Path
@@ -65,7 +92,7 @@ def mine(
     triggers: str | Path | None = None,
     threshold: float = 0.5,
 ) -> Mined:
-    """Find the sentences that state a belief, and write `beliefs.csv` and `index.html` to the folder `out`."""
+    """Find the sentences that state a belief, take them apart, and write the tables and the map to `out`."""
     if not 0 <= threshold <= 1:
         raise UsageError(f"--threshold is {threshold}. Give a score from 0 to 1.")
     out = Path(out)
@@ -74,11 +101,12 @@ def mine(
     listed = read_triggers(Path(triggers or DEFAULT_LIST))
     net = _belief_model(model) if model else None  # a wrong name should not wait for the documents
 
-    parts, skipped, sentences = [], [], 0
+    parts, skipped, links, sentences = [], [], {}, 0
     for document in read_documents(paths):
         if document.problem:
             skipped.append({"document": document.name, "cause": document.problem})
             continue
+        links[document.name] = _link(_path(document.name, paths), out)
         sentences += document.sentences.height
         has_trigger = [bool(listed.find(sentence)) for sentence in document.sentences["sentence"]]
         parts.append(document.sentences.filter(pl.Series(has_trigger, dtype=pl.Boolean)))
@@ -87,21 +115,24 @@ def mine(
     if net is None:
         net = _belief_model(folder)
         note(f"{STARTER_NOTE}\nIt is kept in {folder}.")
-    beliefs = _ranked(_classified(candidates, net, listed).filter(pl.col("score") >= threshold), topics)
+    read = with_parts(_classified(candidates, net, listed))
+    kept = [read.filter(pl.col("score") >= threshold), _needing_context(read, net, listed, threshold)]
+    mapped = with_claims(by_topic(pl.concat(kept), topics))
+    table = mapped.filter(pl.col("score") >= threshold).select(COLUMNS)
+    apart = mapped.filter(needs_context="belief").select(COLUMNS)
 
-    counts = {topic: beliefs.filter(topic=topic).height for topic in topics}
-    table = beliefs.select(
-        *(pl.col(c) if c in beliefs else pl.lit(None, pl.String).alias(c) for c in COLUMNS),
-        "similarity",
-        "paragraph",
+    named = (
+        topics or table["topic"].drop_nulls().value_counts().sort("count", "topic", descending=True)["topic"]
     )
+    counts = {topic: table.filter(topic=topic).height for topic in named}
     result = Mined(
         folder,
         not model,
         len(parts),
         sentences,
         candidates.height,
-        beliefs.height,
+        table.height,
+        apart.height,
         counts,
         skipped,
         out,
@@ -109,8 +140,9 @@ def mine(
     )
     with new_folder(out) as draft:
         write_delimited(table, draft / "beliefs.csv")
+        write_delimited(apart, draft / "needs_context.csv")
         lead = [result.summary(), *([] if model else [STARTER_NOTE])]
-        (draft / "index.html").write_text(mined_page(beliefs, topics, lead, skipped), encoding="utf-8")
+        (draft / "index.html").write_text(mined_page(mapped, topics, links, lead, skipped), encoding="utf-8")
     return result
 
 
@@ -137,15 +169,23 @@ def _classified(candidates: pl.DataFrame, model: Model, triggers: Triggers) -> p
     )
 
 
-def _ranked(beliefs: pl.DataFrame, topics: list[str]) -> pl.DataFrame:
-    """Each belief under the topic that it is most like, the most similar first. With no topic, the surest first."""
-    if not topics:
-        beliefs = beliefs.with_columns(topic=pl.lit(None, pl.String), similarity=pl.lit(None, pl.Float64))
-        return beliefs.sort("score", descending=True, maintain_order=True)
-    vectors = embed([*topics, *beliefs["sentence"]])
-    similarity = vectors[len(topics) :] @ vectors[: len(topics)].T
-    nearest = pl.Series(similarity.argmax(1))
-    beliefs = beliefs.with_columns(
-        topic=pl.Series(topics).gather(nearest), similarity=similarity.max(1).round(4)
-    )
-    return beliefs.sort(pl.lit(nearest), "similarity", descending=[False, True], maintain_order=True)
+def _needing_context(read: pl.DataFrame, model: Model, triggers: Triggers, threshold: float) -> pl.DataFrame:
+    """The guideline excludes "It is seen as a trick", so a model rightly scores it low. Such a sentence is
+    read again with its pronoun's likely referent, and kept if it then states a belief."""
+    low = read.filter(pl.col("score") < threshold, pl.col("resolved").is_not_null())
+    return low.filter(_classified(low.select(sentence="resolved"), model, triggers)["score"] >= threshold)
+
+
+def _path(name: str, paths: str | Path | Sequence[str | Path]) -> Path:
+    """The file behind a document's name, which is its place in a folder that was given, or else its whole path."""
+    given = map(Path, [paths] if isinstance(paths, str | Path) else paths)
+    places = (path / name if path.is_dir() else path for path in given if path.is_dir() or path.name == name)
+    return next((place for place in places if place.is_file()), Path(name))
+
+
+def _link(document: Path, out: Path) -> str:
+    """Relative, so that the page can move with the documents."""
+    document, out = document.resolve(), out.resolve()
+    if document.drive != out.drive:
+        return document.as_uri()
+    return quote(os.fsencode(Path(os.path.relpath(document, out)).as_posix()))
