@@ -32,6 +32,7 @@ _READERS: dict[str, Callable[[Path], list[Paragraph]]] = {
 @dataclass(frozen=True, eq=False)
 class Document:
     name: str
+    path: Path
     sentences: pl.DataFrame
     problem: str | None = None  # why it could not be read
 
@@ -60,8 +61,10 @@ def _read(name: str, path: Path) -> Document:
                 + "; if it is a scan, run it through OCR first" * (path.suffix == ".pdf")
             )
     except DataError as error:
-        return Document(name, pl.DataFrame(schema=SENTENCES), str(error).replace(str(path), "it").rstrip("."))
-    return Document(name, pl.DataFrame(rows, SENTENCES, orient="row"))
+        return Document(
+            name, path, pl.DataFrame(schema=SENTENCES), str(error).replace(str(path), "it").rstrip(".")
+        )
+    return Document(name, path, pl.DataFrame(rows, SENTENCES, orient="row"))
 
 
 def _named(paths: list[Path]) -> list[tuple[str, Path]]:

@@ -24,30 +24,9 @@ from dissensus.workflows.predict import read_at_triggers
 from dissensus.workflows.starter import STARTER_NOTE, starter_model
 
 COLUMNS = [
-    *(
-        "document",
-        "page",
-        "sentence",
-        "trigger",
-        "score",
-        "topic",
-        "believer",
-        "belief",
-        "polarity",
-        "similarity",
-    ),
-    *(
-        "paragraph",
-        "attitude",
-        "holder",
-        "needs_context",
-        "referent_guess",
-        "group",
-        "documents",
-        "claim",
-        "side",
-    ),
-    "start",
+    *("document", "page", "sentence", "trigger", "score", "topic", "believer", "belief", "polarity"),
+    *("similarity", "paragraph", "attitude", "holder", "needs_context", "referent_guess"),
+    *("group", "documents", "claim", "side", "start"),
 ]
 
 
@@ -106,7 +85,7 @@ def mine(
         if document.problem:
             skipped.append({"document": document.name, "cause": document.problem})
             continue
-        links[document.name] = _link(_path(document.name, paths), out)
+        links[document.name] = _link(document.path, out)
         sentences += document.sentences.height
         has_trigger = [bool(listed.find(sentence)) for sentence in document.sentences["sentence"]]
         parts.append(document.sentences.filter(pl.Series(has_trigger, dtype=pl.Boolean)))
@@ -174,13 +153,6 @@ def _needing_context(read: pl.DataFrame, model: Model, triggers: Triggers, thres
     read again with its pronoun's likely referent, and kept if it then states a belief."""
     low = read.filter(pl.col("score") < threshold, pl.col("resolved").is_not_null())
     return low.filter(_classified(low.select(sentence="resolved"), model, triggers)["score"] >= threshold)
-
-
-def _path(name: str, paths: str | Path | Sequence[str | Path]) -> Path:
-    """The file behind a document's name, which is its place in a folder that was given, or else its whole path."""
-    given = map(Path, [paths] if isinstance(paths, str | Path) else paths)
-    places = (path / name if path.is_dir() else path for path in given if path.is_dir() or path.name == name)
-    return next((place for place in places if place.is_file()), Path(name))
 
 
 def _link(document: Path, out: Path) -> str:
