@@ -47,6 +47,6 @@ if __name__ == "__main__":
             spread = dissensus.evaluate(
                 "beliefs", folds=folds, out=folder / f"folds-{name}", **recipe, **condition
             ).spread
-            print(f"folds-{name}", ", ".join(f"{score} {spread[score]}" for score in SHOWN), flush=True)
+            print(f"folds-{name}", ", ".join(f"{score} {spread.get(score)}" for score in SHOWN), flush=True)
         against_reviewed("folds", folder, ["reviewed", "marked"])
         against_reviewed("test", folder, CONDITIONS, on="beliefs:test")
