@@ -11,7 +11,7 @@ from pathlib import Path
 
 import dissensus
 
-SMALL = {"encoder": "sentence-transformers/paraphrase-MiniLM-L3-v2", "epochs": 2}
+SMALL = {"encoder": "sentence-transformers/paraphrase-MiniLM-L3-v2", "epochs": 1}
 EXACT = {
     "encoder": "google-bert/bert-base-cased",
     "plain": True,
