@@ -39,11 +39,8 @@ def evaluate(
             raise UsageError(
                 "Give a model and then the data to score it on, or the data alone with --folds K."
             )
-        if (
-            extra := sorted(settings.keys() - {"labels", "positive", "seed"})
-            + ["group"] * bool(group)
-            + ["strangers"] * strangers
-        ):
+        given = {*settings, *["group"] * bool(group), *["strangers"] * strangers}
+        if extra := sorted(given - {"labels", "positive", "seed"}):
             flags = listing(f"--{name.replace('_', '-')}" for name in extra)
             raise UsageError(f"The model is trained already, so {flags} would do nothing without --folds.")
         net = open_model(model)
@@ -51,10 +48,8 @@ def evaluate(
         columns = item_columns(annotations, names(by, split=False))
         trial = trial_of(net, annotations, settings.get("labels"), settings.get("positive"), places)
     else:
-        sources = data if model is None else model
-        if any(map(is_model, sources if isinstance(sources, list) else [sources])) or (
-            model is not None and data is not None
-        ):
+        sources, *others = [source for source in (model, data) if source is not None] or [[]]
+        if others or any(map(is_model, sources if isinstance(sources, list) else [sources])):
             raise UsageError(
                 "--folds trains models of its own. Give the data alone, with the options of train."
             )

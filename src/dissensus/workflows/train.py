@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dissensus.core.annotations import Annotations
-from dissensus.core.errors import DataError, note, plural
+from dissensus.core.errors import DissensusError, note, plural
 from dissensus.core.units import Said
 from dissensus.files.output import check_folder, new_folder
 from dissensus.models.about import fingerprint
@@ -29,22 +29,21 @@ def train(data: Data, out: str | Path, *, test: Data = None, **keywords: Unpack[
     """Train a model, and write it to the folder `out`. Its card gives its scores on `test`, which is read as
     `data` is and has no part in training."""
     check_folder(Path(out))
-    return train_plan(
-        plan_for(data, keywords), Path(out), None if test is None else load(test, **split(keywords)[1])
-    )
+    plan, options = plan_for(data, keywords), split(keywords)[1]
+    return train_plan(plan, Path(out), None if test is None else load(test, **options))
 
 
 def train_plan(plan: Plan, out: Path, test: Annotations | None = None) -> Training:
     course, recipe = plan.course(), plan.recipe
     learned = {said.question.name: _learned(said, recipe.views) for said in course.said}
     if ties := sum(own.ties for own in learned.values()):
-        note(f"Left out {plural(ties, 'label')} whose votes tie. --views soft learns from them too.")
+        note(f"Left out {plural(ties, 'item')} whose votes tie. --views soft learns from them too.")
     with Job() as job:
         model = learn(course, recipe, job)
         scored = test or plan.only_items(_sample(course)).data
         try:
             scores = evaluation_of(trial_of(model, scored, plan.labels), recipe.seed, people=False)
-        except DataError as error:  # which is no reason to lose the model
+        except DissensusError as error:  # which is no reason to lose the model
             note(f"The card has no scores. {error}")
             scores = None
         name, first = next(iter(learned.items()))
