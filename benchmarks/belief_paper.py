@@ -2,7 +2,7 @@
 
     python benchmarks/belief_paper.py [--exact]
 
-A small encoder, a short recipe and three folds stand in, unless --exact asks for the paper's, which wants a GPU.
+A small encoder with the default recipe stands in, unless --exact asks for the paper's, which wants a GPU.
 """
 
 import sys
@@ -11,7 +11,7 @@ from pathlib import Path
 
 import dissensus
 
-SMALL = {"encoder": "sentence-transformers/paraphrase-MiniLM-L3-v2", "epochs": 1}
+SMALL = {"encoder": "sentence-transformers/all-MiniLM-L6-v2"}
 EXACT = {
     "encoder": "google-bert/bert-base-cased",
     "plain": True,
@@ -38,14 +38,14 @@ def against_reviewed(kind, folder, names, **options):
 
 
 if __name__ == "__main__":
-    recipe, folds = (EXACT, 5) if "--exact" in sys.argv else (SMALL, 3)
+    recipe = EXACT if "--exact" in sys.argv else SMALL
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         for name, condition in CONDITIONS.items():
             dissensus.train("beliefs", folder / f"test-{name}", **recipe, **condition)
             # As in the paper, each is cross-validated against the labels that it learns from.
             spread = dissensus.evaluate(
-                "beliefs", folds=folds, out=folder / f"folds-{name}", **recipe, **condition
+                "beliefs", folds=5, out=folder / f"folds-{name}", **recipe, **condition
             ).spread
             print(f"folds-{name}", ", ".join(f"{score} {spread.get(score)}" for score in SHOWN), flush=True)
         against_reviewed("folds", folder, ["reviewed", "marked"])
